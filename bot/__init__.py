@@ -1,0 +1,1 @@
+"""The front ends. They parse, call the library and present."""

@@ -1,0 +1,1 @@
+"""Language modelling: smoothing, sampling, speaking, scoring and evaluation."""

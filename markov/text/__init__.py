@@ -1,0 +1,1 @@
+"""Cleaning, tokenising and rendering text."""
