@@ -1,0 +1,120 @@
+"""Finds the files under a path, through folders and archives, and has each one read."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from markov.errors import InputError, UnreadableFileError
+from markov.importers import archives
+from markov.importers.checked import CheckedFile
+from markov.importers.dates import WrongDateOrderError
+from markov.importers.limits import MAX_ARCHIVE_DEPTH
+from markov.importers.locations import Location, in_folder, in_zip, locate
+from markov.importers.options import ReadOptions
+from markov.importers.refusal import RefusalError
+from markov.importers.registry import ALL, FORMATS, choose_format
+from markov.importers.source import Source
+from markov.message import Message
+
+_DEFAULTS = ReadOptions()
+
+
+@dataclass(frozen=True)
+class MessageFile:
+    """A file that may hold messages. It is usable until `find_files` moves on."""
+
+    name: str
+    #: Parses the whole file, or raises `UnreadableFileError`.
+    read: Callable[[], CheckedFile]
+
+
+def find_files(path: str | Path, options: ReadOptions = _DEFAULTS) -> Iterator[MessageFile]:
+    """At least one file; `-` is standard input. A bad file raises only when it is read."""
+    if options.format not in (None, *FORMATS):
+        raise InputError(f"There is no format {options.format}. Choose from {', '.join(FORMATS)}.")
+    return _expand(locate(path), options)
+
+
+def read_messages(path: str | Path, options: ReadOptions = _DEFAULTS) -> Iterator[Message]:
+    """The messages of every file under `path`. The first unreadable file raises."""
+    for file in find_files(path, options):
+        with file.read() as checked:
+            yield from checked.messages()
+
+
+def _expand(
+    location: Location,
+    options: ReadOptions,
+    unpacker: archives.Unpacker | None = None,
+    depth: int = 0,
+) -> Iterator[MessageFile]:
+    with ExitStack() as stack:
+        try:
+            with _refusing(location.name):
+                if location.folder:
+                    members = _without_extras(in_folder(location.folder))
+                else:
+                    file = stack.enter_context(location.open())
+                    unpacker = unpacker or archives.Unpacker(file)
+                    while archives.is_compressed(file):
+                        depth = _deeper(depth)
+                        file = stack.enter_context(unpacker.decompress(file))
+                    if not archives.is_zip(file):
+                        yield MessageFile(location.name, partial(_check, location, file, options))
+                        return
+                    depth = _deeper(depth)
+                    archive = stack.enter_context(archives.open_zip(file))
+                    members = _without_extras(in_zip(location.name, archive, unpacker))
+        except UnreadableFileError as error:
+            yield MessageFile(location.name, partial(_fail, error))
+            return
+        for member in members:
+            yield from _expand(member, options, unpacker, depth)
+
+
+def _deeper(depth: int) -> int:
+    if depth == MAX_ARCHIVE_DEPTH:
+        raise RefusalError(f"archives are nested more than {MAX_ARCHIVE_DEPTH} deep")
+    return depth + 1
+
+
+def _without_extras(members: list[Location]) -> list[Location]:
+    paths = [member.path for member in members]
+    extras = {path for format in ALL for path in format.extras(paths)}
+    if kept := [member for member in members if member.path not in extras]:
+        return kept
+    raise RefusalError("there are no files of messages in it")
+
+
+def _check(location: Location, file: IO[bytes], options: ReadOptions) -> CheckedFile:
+    path = location.path
+    while path.suffix.lower() in archives.COMPRESSED_SUFFIXES:
+        path = path.parent / path.stem
+    with _refusing(location.name):
+        source = Source(file, path, options, location.neighbours)
+        format = choose_format(source)
+        try:
+            try:
+                return CheckedFile(location.name, format, source)
+            except WrongDateOrderError:
+                return CheckedFile(location.name, format, source)
+        except RefusalError as refusal:
+            refusal.place = refusal.place or source.place
+            raise
+
+
+def _fail(error: UnreadableFileError) -> CheckedFile:
+    raise error
+
+
+@contextmanager
+def _refusing(name: str) -> Iterator[None]:
+    try:
+        yield
+    except RefusalError as refusal:
+        raise refusal.about(name) from None
+    except OSError as error:
+        raise RefusalError((error.strerror or str(error)).lower()).about(name) from error

@@ -1,0 +1,64 @@
+"""JSON Lines, the format that `markov export` writes: one message a line."""
+
+import json
+import re
+from datetime import datetime
+from typing import Annotated
+
+import msgspec
+
+from markov.importers.format import Entries, Format
+from markov.importers.records import to_message
+from markov.importers.refusal import RefusalError
+from markov.importers.source import Source
+from markov.message import Message
+
+_OBJECT_ON_ONE_LINE = re.compile(r'\{\s*".*\}\s*')
+_Name = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class _Exact(Message, frozen=True, forbid_unknown_fields=True):
+    """A line just as we write it, which needs no interpreting."""
+
+    id: int | _Name | None = None
+    channel: _Name | None = None
+    author: _Name | None = None
+    time: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+
+
+_EXACT = msgspec.json.Decoder(_Exact)
+
+
+def recognises(source: Source) -> bool:
+    first = source.head_lines[0]
+    return source.suffix in (".jsonl", ".ndjson") or bool(_OBJECT_ON_ONE_LINE.fullmatch(first))
+
+
+def read(source: Source) -> Entries:
+    for lines in source.blocks():
+        if exact := source.options.column is None and _decode_exact(lines):
+            yield from exact
+            continue
+        for line in lines:
+            source.position += 1
+            if line.strip():
+                yield to_message(_decode(line), source)
+
+
+def _decode_exact(lines: list[str]) -> list[_Exact]:
+    try:
+        return list(map(_EXACT.decode, filter(None, lines)))
+    except (msgspec.DecodeError, RecursionError):
+        return []
+
+
+def _decode(line: str) -> object:
+    try:
+        return json.loads(line, strict=False)
+    except ValueError:
+        raise RefusalError("the line is not valid JSON, so it is cut short or damaged") from None
+    except RecursionError:
+        raise RefusalError("the JSON is nested too deeply") from None
+
+
+FORMAT = Format("jsonl", recognises, read)

@@ -1,0 +1,15 @@
+"""Bounds that keep a damaged or hostile file from filling memory or disk."""
+
+#: Files are handled in pieces this small, so that other threads are never held up for long.
+CHUNK_BYTES = 1 << 17
+#: A temporary file stays in memory up to this size.
+SPOOL_BYTES = 1 << 22
+
+#: One line, one row of a table, or one message of a JSON export with all that describes it.
+MAX_RECORD_CHARS = 4_000_000
+MAX_JSON_DEPTH = 100
+
+MAX_ARCHIVE_DEPTH = 4
+#: An archive may unpack to `FREE_EXPANSION_BYTES` plus `MAX_EXPANSION` times its own size.
+MAX_EXPANSION = 300
+FREE_EXPANSION_BYTES = 64_000_000

@@ -1,0 +1,111 @@
+"""Makes a message of named values: a table's row, or a JSON object of no particular export."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from markov.importers.format import Skip
+from markov.importers.refusal import RefusalError
+from markov.importers.source import Source
+from markov.message import Message, MessageId
+
+_TEXT_NAMES = {
+    *("text", "content", "contents", "message", "msg", "body", "comment", "tweet", "sentence"),
+    *("fulltext", "messagetext", "messagecontent", "utterance"),
+}
+# The first name that a record has wins, so ids come before names, which change.
+_NAMES = {
+    "id": ("id", "messageid", "msgid"),
+    "channel": ("channelid", "channel", "channelname", "room", "chat"),
+    "author": (
+        *("authorid", "userid", "senderid", "author", "user", "username", "sender", "from"),
+        *("authorname", "sendername", "nick", "speaker", "name"),
+    ),
+    "time": ("timestamp", "datetime", "createdat", "sentat", "date", "time", "ts"),
+    "reply_to": ("replyto", "replytoid", "inreplyto"),
+    "parent": ("parent",),
+    "audience": ("audience",),
+    "attachments": ("attachments",),
+    "bot": ("isbot", "bot"),
+    "clock": ("time",),
+}
+_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+?1[5-9]", re.I)
+_NO = {"", "0", "false", "no", "none", "null", "[]"}
+
+
+def fold(name: str) -> str:
+    """`AuthorID`, `author_id` and `Author ID` are one name."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def text_columns(names: Iterable[str], column: str | None) -> list[str]:
+    wanted = {fold(column)} if column else _TEXT_NAMES
+    found = [name for name in names if fold(name) in wanted]
+    exact = column or "text"
+    return [exact] if found.count(exact) == 1 else found
+
+
+def to_message(record: object, source: Source) -> Message | Skip:
+    if isinstance(record, str):
+        return Message(record)
+    if not isinstance(record, dict):
+        raise RefusalError("a message must be a string or an object")
+    keys = _keys_by_field(tuple(record), source.options.column)
+    values = {field: record[key] for field, key in keys.items()}
+    author = values.get("author")
+    if _is_set(values.get("bot")) or (isinstance(author, dict) and author.get("bot")):
+        return Skip.BOT
+    if isinstance(values["text"], dict | list):
+        raise RefusalError("the text is a list or an object, not a string")
+    time = f"{_name(values.get('time')) or ''} {_name(values.get('clock')) or ''}"
+    return Message(
+        text="" if values["text"] is None else str(values["text"]),
+        id=_id(values.get("id")),
+        channel=_name(values.get("channel")),
+        author=_name(author),
+        time=source.dates.parse(time),
+        reply_to=_id(values.get("reply_to")),
+        parent=_name(values.get("parent")),
+        attachments=_is_set(values.get("attachments")),
+        audience=_name(values.get("audience")),
+    )
+
+
+@lru_cache(maxsize=64)
+def _keys_by_field(names: tuple[str, ...], column: str | None) -> Mapping[str, str]:
+    texts = text_columns(names, column)
+    if len(texts) > 1:
+        raise RefusalError(f"the text could be in {' or '.join(texts)}; choose with --column")
+    if not texts and column:
+        raise RefusalError(f'there is no field called "{column}"')
+    if not texts:
+        raise RefusalError('there is no "text" field; if these are messages, name it with --column')
+    folded = {fold(name): name for name in reversed(names) if name != texts[0]}
+    keys = {"text": texts[0]}
+    for field, choices in _NAMES.items():
+        if found := [folded[choice] for choice in choices if choice in folded]:
+            keys[field] = found[0]
+    # "time" is the clock only beside a "date".
+    if fold(keys.get("time", "")) != "date":
+        keys.pop("clock", None)
+    return keys
+
+
+def _id(value: object) -> MessageId | None:
+    if isinstance(value, dict):
+        value = value.get("id") or value.get("name") or value.get("username")
+    if isinstance(value, float):
+        value = int(value) if value.is_integer() and abs(value) < 1e15 else str(value)
+    if isinstance(value, bool) or not isinstance(value, int | str) or value == "":
+        return None
+    if isinstance(value, str) and _ROUNDED_ID.fullmatch(value):
+        raise RefusalError("a spreadsheet has rounded the ids; use the file as it was exported")
+    return value
+
+
+def _name(value: object) -> str | None:
+    return None if (name := _id(value)) is None else str(name)
+
+
+def _is_set(value: object) -> bool:
+    return value.strip().lower() not in _NO if isinstance(value, str) else bool(value)
