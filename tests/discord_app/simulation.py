@@ -1,0 +1,210 @@
+"""A simulated Discord, for what simcord's public API cannot arrange.
+
+simcord's backend is not among its exported names, so every use of it lives here.
+
+    async with simulate(bot) as sim:
+        guild = await sim.create_guild()
+        general = guild.create_text_channel("general")
+        await sim.set_age_restricted(general)
+
+Each `async` method returns once the bot has handled the events that it caused. Channels, roles and
+members are simcord's handles; `sim.cached(...)` gives the bot's own object for one.
+"""
+
+from contextlib import asynccontextmanager
+from unittest.mock import patch
+
+import discord
+import simcord
+from simcord import ChannelHandle, RoleHandle
+from simcord.backend import serializers
+from simcord.backend.models import Overwrite
+from simcord.enums import ChannelType, OverwriteType
+from simcord.http.client import FakeHTTPClient
+
+INVITE_PERMISSIONS = discord.Permissions(
+    view_channel=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    read_message_history=True,
+    embed_links=True,
+    attach_files=True,
+)
+
+
+@asynccontextmanager
+async def simulate(bot, *, in_fixture=False, **options):
+    """Run `bot` against simcord, with its gaps filled. `options` go to `simcord.run`.
+
+    A pytest fixture must pass `in_fixture=True`. The bot then still runs on the simulated clock,
+    but the test's own code does so only inside `with sim.env.time_context()`.
+    """
+    run = _run_in_fixture if in_fixture else simcord.run
+    age_restricted = set()
+    channel_payload = serializers.channel_payload
+    role_payload = serializers.role_payload
+    logs_from = FakeHTTPClient.logs_from
+    bot_of_role = {}
+
+    # Added to every payload, so that these outlast later updates and a restart of the bot.
+    def channel_with_flag(backend, channel):
+        return {**channel_payload(backend, channel), "nsfw": channel.id in age_restricted}
+
+    def role_with_tags(role):
+        tags = {"tags": {"bot_id": str(bot_of_role[role.id])}} if role.id in bot_of_role else {}
+        return {**role_payload(role), **tags}
+
+    async def history_page(http, channel_id, limit, before=None, after=None, around=None):
+        if after is not None:
+            # simcord gives the newest page; Discord gives the one that follows `after`.
+            later = sorted(id for id in http.backend.messages[int(channel_id)] if id > int(after))
+            before = later[limit] if len(later) > limit else None
+        page = await logs_from(http, channel_id, limit, before, after, around)
+        if bot.intents.message_content:
+            return page
+        return [{**message, "content": "", "attachments": [], "embeds": []} for message in page]
+
+    with (
+        patch.object(serializers, "channel_payload", channel_with_flag),
+        patch.object(serializers, "role_payload", role_with_tags),
+        patch.object(FakeHTTPClient, "logs_from", history_page),
+    ):
+        async with run(bot, **options) as env:
+            yield Simulation(env, age_restricted, bot_of_role)
+
+
+@asynccontextmanager
+async def _run_in_fixture(bot, **options):
+    # `simcord.run` must end in the task where it began, and a fixture's teardown has its own.
+    env = simcord.Env(bot, **options)
+    await env.start()
+    try:
+        yield env
+    finally:
+        await env.shutdown()
+    if env.check_errors:
+        env._raise_errors_since(env._errors_acknowledged)
+
+
+class Simulation:
+    def __init__(self, env, age_restricted, bot_of_role):
+        self.env = env
+        self._backend = env.backend
+        self._age_restricted = age_restricted
+        self._bot_of_role = bot_of_role
+
+    def cached(self, channel):
+        """The bot's discord.py object for a channel or thread; None if it holds none."""
+        return self.env.bot.get_channel(channel.id)
+
+    async def fetch_member(self, member):
+        """A `discord.Member`, which a bot without the members intent does not keep."""
+        return await self.env.bot.get_guild(member.guild.id).fetch_member(member.id)
+
+    # Servers and roles
+
+    async def create_guild(self, name="Test server", **options):
+        """A server where the bot has what its invite asks for (simcord gives it nearly all)."""
+        guild = self.env.create_guild(name, **options)
+        role = self.bot_role(guild)
+        self._bot_of_role[role.id] = self._backend.bot_user.id
+        await self.set_permissions(role, INVITE_PERMISSIONS)
+        return guild
+
+    def bot_role(self, guild):
+        return guild.roles[self._backend.bot_user.name]
+
+    async def set_permissions(self, role, permissions):
+        self._backend.edit_role(role.guild.id, role.id, {"permissions": permissions.value})
+        await self.env.settle()
+
+    async def delete_role(self, role):
+        self._backend.delete_role(role.guild.id, role.id)
+        await self.env.settle()
+
+    async def remove_guild(self, guild):
+        """The bot is removed from the server."""
+        self._backend.remove_guild(guild.id)
+        await self.env.settle()
+
+    async def start_outage(self, guild):
+        self._backend.emit("GUILD_DELETE", {"id": str(guild.id), "unavailable": True})
+        await self.env.settle()
+
+    async def end_outage(self, guild):
+        payload = serializers.guild_create_payload(self._backend, self._backend.get_guild(guild.id))
+        self._backend.emit("GUILD_CREATE", {**payload, "unavailable": False})
+        await self.env.settle()
+
+    # Channels and threads
+
+    async def set_overwrite(self, channel, who, **permissions):
+        """Replace the overwrite for a role or member: `view_channel=False` denies, and so on."""
+        allow, deny = discord.PermissionOverwrite(**permissions).pair()
+        kind = OverwriteType.ROLE if isinstance(who, RoleHandle) else OverwriteType.MEMBER
+        self._backend.set_overwrite(channel.id, Overwrite(who.id, kind, allow.value, deny.value))
+        await self.env.settle()
+
+    async def set_age_restricted(self, channel, restricted=True):
+        if restricted:
+            self._age_restricted.add(channel.id)
+        else:
+            self._age_restricted.discard(channel.id)
+        self._backend.announce_channel_update(channel.id)
+        await self.env.settle()
+
+    async def obfuscate(self, channel):
+        """Send the channel as Discord does to a bot that cannot view it, until its next update."""
+        payload = serializers.channel_payload(self._backend, self._backend.get_channel(channel.id))
+        view = discord.Permissions.view_channel.flag
+        shut = {"id": str(channel.guild.id), "type": 0, "allow": "0", "deny": str(view)}
+        hidden = {"name": "___hidden___", "flags": 1 << 17, "permission_overwrites": [shut]}
+        self._backend.emit("CHANNEL_UPDATE", {**payload, **hidden, "nsfw": False})
+        await self.env.settle()
+
+    async def delete_channel(self, channel):
+        """Delete a channel or a thread."""
+        self._backend.delete_channel(channel.id)
+        await self.env.settle()
+
+    async def create_thread(self, parent, owner, name="thread", *, private=False, members=()):
+        """The bot can read a private thread only if `members` includes `env.bot.user`."""
+        kind = ChannelType.PRIVATE_THREAD if private else ChannelType.PUBLIC_THREAD
+        thread = self._backend.create_thread(parent.id, name, owner.id, type=kind)
+        for member in members:
+            self._backend.add_thread_member(thread.id, member.id)
+        await self.env.settle()
+        return ChannelHandle(self.env, parent.guild, thread)
+
+    async def create_post(self, forum, author, text, name="post"):
+        """A member's forum post. As on Discord, its first message has the post's own id."""
+        post = self._backend.create_thread(forum.id, name, author.id, broadcast=False)
+        self._backend.announce_thread_create(post)
+        first = self._backend.prepare_message(post.id, author.id, text)
+        first.id = post.id
+        self._backend.commit_message(first)
+        await self.env.settle()
+        return ChannelHandle(self.env, forum.guild, post)
+
+    async def archive(self, thread):
+        self._backend.edit_channel(thread.id, {}, thread_metadata={"archived": True})
+        await self.env.settle()
+
+    # Messages
+
+    def seed_history(self, channel, author, texts):
+        """Add messages that the bot is not told about, and return their ids, oldest first."""
+        create = self._backend.create_message
+        return [create(channel.id, author.id, text, broadcast=False).id for text in texts]
+
+    def edit_unseen(self, channel, message_id, text):
+        """Edit a message as if the bot were offline."""
+        self._backend.messages[channel.id][message_id].content = text
+
+    def delete_unseen(self, channel, message_id):
+        """Delete a message as if the bot were offline."""
+        del self._backend.messages[channel.id][message_id]
+
+    async def bulk_delete(self, channel, message_ids):
+        self._backend.bulk_delete_messages(channel.id, message_ids)
+        await self.env.settle()
