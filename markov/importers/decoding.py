@@ -10,7 +10,10 @@ from markov.importers.limits import CHUNK_BYTES
 from markov.importers.refusal import RefusalError
 
 # Offered every encoding, the detector takes short Western texts for Baltic or Hebrew ones.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp932", "cp949", "gb18030"),
+]
 _TELLING_BYTE = re.compile(rb"[\0\x80-\xff]")
 _SAMPLE_BYTES = 1 << 15
 

@@ -8,12 +8,14 @@ from typing import Annotated
 import msgspec
 
 from markov.importers.format import Entries, Format
-from markov.importers.records import to_message
+from markov.importers.json_stream import key_paths
+from markov.importers.records import text_columns, to_message
 from markov.importers.refusal import RefusalError
 from markov.importers.source import Source
 from markov.message import Message
 
-_OBJECT_ON_ONE_LINE = re.compile(r'\{\s*".*\}\s*')
+_OBJECT_ON_ONE_LINE = re.compile(r'\{ *"')
+_TWO_OBJECTS = re.compile(r'.*\} *\n\s*\{ *"')
 _Name = Annotated[str, msgspec.Meta(min_length=1)]
 
 
@@ -30,8 +32,12 @@ _EXACT = msgspec.json.Decoder(_Exact)
 
 
 def recognises(source: Source) -> bool:
-    first = source.head_lines[0]
-    return source.suffix in (".jsonl", ".ndjson") or bool(_OBJECT_ON_ONE_LINE.fullmatch(first))
+    if source.suffix in (".jsonl", ".ndjson"):
+        return True
+    if not _OBJECT_ON_ONE_LINE.match(source.head):
+        return False
+    keys = [path for path in key_paths(source) if "." not in path]
+    return bool(text_columns(keys, source.options.column) or _TWO_OBJECTS.match(source.head))
 
 
 def read(source: Source) -> Entries:

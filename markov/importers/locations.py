@@ -74,7 +74,7 @@ def in_zip(name: str, archive: ZipFile, unpacker: Unpacker) -> list[Location]:
 
     def neighbour(folder: PurePosixPath, pattern: str) -> bytes | None:
         path = find(PurePosixPath(os.path.normpath(folder / pattern).replace("\\", "/")))
-        return path and _read_small(unpacker.extract(archive, by_path[path]))
+        return _read_small(unpacker.extract(archive, by_path[path])) if path else None
 
     return [
         Location(
@@ -121,7 +121,7 @@ def _copy(stream: IO[bytes]) -> IO[bytes]:
 
 def _neighbour_on_disk(folder: Path, pattern: str) -> bytes | None:
     path = next(folder.glob(pattern), None)
-    return path and _read_small(path.open("rb"))
+    return _read_small(path.open("rb")) if path else None
 
 
 def _read_small(file: IO[bytes]) -> bytes:

@@ -26,7 +26,7 @@ _NAMES = {
     "parent": ("parent",),
     "audience": ("audience",),
     "attachments": ("attachments",),
-    "bot": ("isbot", "bot"),
+    "bot": ("isbot", "bot", "botid"),
     "clock": ("time",),
 }
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+?1[5-9]", re.I)
@@ -43,6 +43,12 @@ def text_columns(names: Iterable[str], column: str | None) -> list[str]:
     found = [name for name in names if fold(name) in wanted]
     exact = column or "text"
     return [exact] if found.count(exact) == 1 else found
+
+
+def known_fields(names: Iterable[str]) -> int:
+    """How many of a message's fields, other than its text, these names would fill."""
+    folded = set(map(fold, names))
+    return sum(not folded.isdisjoint(choices) for choices in _NAMES.values())
 
 
 def to_message(record: object, source: Source) -> Message | Skip:

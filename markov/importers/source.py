@@ -32,6 +32,8 @@ class Source:
         #: Where the reader has got to, for a refusal to name: "line" and 12, say.
         self.unit = "line"
         self.position = 0
+        #: Whether the line being read is the last, and has no line ending.
+        self.cut_off = False
         #: The start of the text, from which the format is guessed.
         self.head = next((text for text in map(str.lstrip, self.chunks()) if text), "")[
             :_HEAD_CHARS
@@ -51,6 +53,7 @@ class Source:
         """Lines, many at a time, with `position` at the line before each block."""
         done = 0
         unfinished = ""
+        self.cut_off = False
         for chunk in self.chunks():
             lines = (unfinished + chunk).split("\n")
             if len(lines[0]) > MAX_RECORD_CHARS:
@@ -61,7 +64,7 @@ class Source:
             yield lines
             done += len(lines)
         if unfinished:
-            self.position = done
+            self.position, self.cut_off = done, True
             yield [unfinished]
 
     def lines(self) -> Iterator[str]:

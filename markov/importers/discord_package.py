@@ -1,0 +1,98 @@
+"""The package that Discord sends to someone who asks for their data: their own messages only."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Any
+
+import msgspec
+
+from markov.importers.format import Entries, Format, Skip
+from markov.importers.json_stream import JsonStream, key_paths
+from markov.importers.records import to_message
+from markov.importers.refusal import RefusalError
+from markov.importers.source import Source
+from markov.importers.tables import has_columns, read_table
+from markov.message import Message
+
+_CHANNEL_FOLDER = re.compile(r"c?(\d{17,19})")
+_DIRECT = ("1", "3", "DM", "GROUP_DM")
+_PUBLIC_THREADS = ("10", "11", "PUBLIC_THREAD", "ANNOUNCEMENT_THREAD")
+_THREADS = (*_PUBLIC_THREADS, "12", "PRIVATE_THREAD")
+_MESSAGE_FILES = ("messages.json", "messages.csv")
+
+
+def recognises(source: Source) -> bool:
+    return (
+        {"item.ID", "item.Timestamp", "item.Contents"} <= key_paths(source)
+        or has_columns(source, "id", "timestamp", "contents", "attachments")
+        or (source.path.name in _MESSAGE_FILES and source.neighbours("channel.json") is not None)
+    )
+
+
+def read(source: Source) -> Entries:
+    channel = _neighbour(source, "channel.json")
+    folder = _CHANNEL_FOLDER.fullmatch(source.path.parent.name)
+    channel_id = channel.get("id") or (folder and folder[1])
+    kind = str(channel.get("type"))
+    is_direct = kind in _DIRECT or "recipients" in channel
+    parent = str(channel["parent_id"]) if kind in _THREADS and channel.get("parent_id") else None
+    # The folders' names are translated, but the files' are not.
+    owner = _neighbour(source, "../../*/user.json").get("id", "me") if folder else "me"
+    for entry in _entries(source):
+        if not isinstance(entry, Message):
+            yield entry
+        elif is_direct and not source.options.direct_messages:
+            yield Skip.DIRECT_MESSAGE
+        else:
+            yield msgspec.structs.replace(
+                entry,
+                channel=str(channel_id) if channel_id else None,
+                author=entry.author or str(owner),
+                parent=parent,
+                audience=parent if kind in _PUBLIC_THREADS else None,
+            )
+
+
+def extras(paths: list[PurePosixPath]) -> Iterator[PurePosixPath]:
+    """A package is mostly billing, analytics and settings."""
+    channels = {
+        path.parent
+        for path in paths
+        if path.name == "channel.json" and _CHANNEL_FOLDER.fullmatch(path.parent.name)
+    }
+    indexes = {channel.parent / "index.json" for channel in channels}
+    roots = {channel.parent.parent for channel in channels}
+    whole = roots & {path.parent.parent for path in paths if path.name == "user.json"}
+    for path in paths:
+        if path.parent in channels:
+            if path.name not in _MESSAGE_FILES:
+                yield path
+        elif (
+            path in indexes
+            or (path.name == "README.txt" and path.parent in roots)
+            or not whole.isdisjoint(path.parent.parents)
+        ):
+            yield path
+
+
+def _entries(source: Source) -> Entries:
+    if source.suffix != ".json" and not key_paths(source):
+        yield from read_table(source)
+        return
+    stream = JsonStream(source)
+    yield from (to_message(entry, source) for entry in stream.entries())
+    stream.finish()
+
+
+def _neighbour(source: Source, pattern: str) -> dict[str, Any]:
+    data = source.neighbours(pattern)
+    try:
+        # Given bytes, json works out the encoding.
+        return {} if data is None else dict(json.loads(data))
+    except (ValueError, TypeError, RecursionError):
+        raise RefusalError(f"its {PurePosixPath(pattern).name} is damaged") from None
+
+
+FORMAT = Format("discord-package", recognises, read, newest_first=True, extras=extras)
