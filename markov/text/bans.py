@@ -46,7 +46,7 @@ def normalise_ban(phrase: str) -> str:
     normal = regex.sub(r"\*+", "*", " ".join(_fold(phrase).split()))
     if not normal:
         raise InputError("A banned phrase cannot be empty.")
-    if not normal.strip("* "):
+    if not _JOINER.sub("", normal).strip("* "):
         raise InputError("A banned phrase needs something besides the wildcard *.")
     if len(normal) > MAX_BAN_LENGTH:
         raise InputError(f"A banned phrase can have at most {MAX_BAN_LENGTH} characters.")
@@ -156,7 +156,8 @@ def _pattern_of(phrase: str) -> str:
 def _join_single_letters(words: list[str]) -> list[str]:
     joined: list[str] = []
     for single, group in groupby(words, key=lambda word: len(word) == 1):
-        joined += ["".join(group)] if single else group
+        run = list(group)
+        joined += ["".join(run)] if single else run
     return joined
 
 

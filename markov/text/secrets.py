@@ -11,14 +11,18 @@ characters starts. That keeps the time linear on any input.
 import re
 import string
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
+
+import numpy as np
 
 REDACTED = "[redacted]"
 
 # A cut can uncover another secret. A text that still yields some after this many rounds goes whole.
 _MAX_ROUNDS = 4
+# Small enough for a batch to stay in the processor's cache.
+_BATCH_SIZE = 4096
 
 
 def cut_secrets(text: str) -> str:
@@ -29,8 +33,9 @@ def cut_secrets(text: str) -> str:
 def cut_secrets_from_all(texts: list[str]) -> list[str]:
     """`cut_secrets` for each text, and many times faster than calling it in a loop."""
     result = list(texts)
-    for place, rules in _suspects(texts).items():
-        result[place] = _cut(texts[place], rules)
+    for start in range(0, len(texts), _BATCH_SIZE):
+        for place, rules in _suspects(texts[start : start + _BATCH_SIZE]).items():
+            result[start + place] = _cut(texts[start + place], rules)
     return result
 
 
@@ -69,41 +74,56 @@ _MANY_DIGITS = "0" * 7
 _RUN_CHARACTERS = (string.ascii_letters + string.digits + "+/_-").encode()
 _AS_RUNS = bytes(ord("x") if byte in _RUN_CHARACTERS else byte for byte in range(256))
 _AS_DIGITS = bytes.maketrans(b"123456789", b"000000000")
-_BETWEEN_DIGITS = b" -.()"
+_BETWEEN_DIGITS = " .()‐–ー−-".encode()
+
+
+class _Batch:
+    """Many texts as one string of bytes, with a zero byte after each."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self._ends = np.flatnonzero(np.frombuffer(data, np.uint8) == 0)
+
+    @classmethod
+    def of(cls, texts: list[str]) -> "_Batch":
+        joined = "\0".join([text.replace("\0", " ") for text in texts]) + "\0"
+        return cls(joined.encode(errors="replace").lower())
+
+    def texts_with(self, clue: str) -> list[int]:
+        """The places, in the list of texts, of those that hold the clue."""
+        wanted = clue.encode()
+        hits = []
+        end = 0
+        while (found := self.data.find(wanted, end)) >= 0:
+            hits.append(found)
+            end = self.data.index(0, found)
+        return self._ends.searchsorted(hits).tolist() if hits else []
 
 
 def _suspects(texts: list[str]) -> dict[int, list[Rule]]:
     """The rules worth running on each text that has any, by the text's place in the list."""
-    # NFKC turns full-width digits and no-break spaces into plain ones.
-    plain = [text if text.isascii() else _simplify(text) for text in texts]
-    joined = "\0".join(plain)
-    if joined.count("\0") >= len(texts):
-        joined = "\0".join(text.replace("\0", " ") for text in plain)
-    batch = joined.encode(errors="replace").lower()
+    non_ascii_places = [place for place, text in enumerate(texts) if not text.isascii()]
+    plain = list(texts)
+    for place in non_ascii_places:  # NFKC turns full-width letters and digits into plain ones
+        plain[place] = unicodedata.normalize("NFKC", texts[place]).lower()
+    batch = _Batch.of(plain)
+    non_ascii = _Batch.of([plain[place] for place in non_ascii_places])
     shapes = {
-        _LONG_RUN: batch.translate(_AS_RUNS),
-        _MANY_DIGITS: batch.translate(_AS_DIGITS, delete=_BETWEEN_DIGITS),
+        _LONG_RUN: _Batch(batch.data.translate(_AS_RUNS)),
+        _MANY_DIGITS: _Batch(batch.data.translate(_AS_DIGITS, delete=_BETWEEN_DIGITS)),
     }
+    holders = {}
+    for clue in _CLUES:
+        if clue.isascii():
+            holders[clue] = shapes.get(clue, batch).texts_with(clue)
+        else:
+            holders[clue] = [non_ascii_places[place] for place in non_ascii.texts_with(clue)]
+
     suspects: dict[int, list[Rule]] = {}
     for rule in RULES:
-        places: set[int] = set()
-        for clue in rule.clues:
-            places.update(_texts_holding(clue.encode(), shapes.get(clue, batch)))
-        for place in places:
+        for place in {place for clue in rule.clues for place in holders[clue]}:
             suspects.setdefault(place, []).append(rule)
     return suspects
-
-
-def _simplify(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).lower()
-
-
-def _texts_holding(clue: bytes, batch: bytes) -> Iterator[int]:
-    place = start = 0
-    while (found := batch.find(clue, start)) >= 0:
-        place += batch.count(0, start, found)
-        yield place
-        start = found + len(clue)
 
 
 # Links
@@ -146,9 +166,11 @@ _LABELLED_TOKEN = r"""(?aix)
       | bearer\ | authorization:\ (?:basic|bot|token)\ )
     ["'`|*]{0,3} (?P<secret> [\w+-][\w+/.-]{10,}[\w+-]=* )"""
 # The first two branches step over links and Discord's markup, which are full of random ids.
-_RANDOM_STRING = r"""(?ax) (?:://|www\.)\S++ | <a?:\w++:\d++>
-    | (?<![\w+/.\\~-]) (?P<secret> [\w+][\w+/-]{19,}+ ={0,2}+ ) (?!\.\w)"""
-_WORD_LIKE = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}|\d{4,}|[/_-]")
+_RANDOM_STRING = r"""(?ax) (?:://|\.[a-z]{2,6}/)\S++ | <a?:\w++:\d++>
+    | (?<![\w+/\\-]) (?P<secret> [\w+][\w+/-]{19,}+ ={0,2}+ ) (?!\.\w{1,5}\b)"""
+_WORD_LIKE = re.compile(
+    r"[A-Z](?=[a-z]?[aeiouy])[a-z]{2,}|[AEIOU][a-z]+|[A-Z][aeiouy]|[a-z]{4,}|\d{4,}|[/_-]"
+)
 
 
 def _is_token(match: re.Match[str]) -> bool:
@@ -164,7 +186,7 @@ def _looks_random(match: re.Match[str]) -> bool:
         return value.isalnum() and _changes_of_character_class(value) >= 7
     # Names such as `getElementsByTagName2` consist of words; random strings have few.
     scrambled = len(_WORD_LIKE.sub("", value))
-    return scrambled >= 0.3 * len(value) and _changes_of_character_class(value) >= 0.4 * len(value)
+    return scrambled >= 0.3 * len(value) and _changes_of_character_class(value) >= 0.3 * len(value)
 
 
 def _changes_of_character_class(value: str) -> int:
@@ -204,19 +226,21 @@ _ORDINARY = """
     fout niet te sbagliata errata troppo non неверный неправильный не
 """
 _ORDINARY_WORDS = frozenset(_ORDINARY.split())
-_PASSWORD = rf"""(?ix)
-    (?: {_PASSWORD_WORD} (?![a-z]) | (?<![a-z])(?:pass|pin)(?=\ ?[:=]|\ is\ ) (?P<vague>) )
+# A passphrase without quotes goes on for as long as such words follow.
+_ODD_WORD = rf"(?!(?:{'|'.join(_ORDINARY.split())}|pass[a-z]*|pwd?)\b) [a-z]{{3,20}} (?![^\s.,!?])"
+_PASSWORD = rf"""(?ix) (?=[pkwmschlп])  # the first letters of the words below, only for speed
+    (?: {_PASSWORD_WORD} (?![a-z])
+      | (?<![a-z])(?:pass|pin(?:\ code)?)(?=\ ?[:=]|\ is\ ) (?P<vague>) )
     ["'*]{{0,2}}
     (?: (?: \ (?:for|to|of|on|für|pour|para|del?|d[oau]|от|для) (?:\ [\w.'-]{{1,30}}){{1,4}}? )?
-        (?P<link> \ {{0,3}}(?:=>|[:=：])(?!=)\*{{0,2}}\s{{0,3}}
+        (?P<verb> \ {{0,3}}(?:=>|[:=：])(?!=)\*{{0,2}}\s{{0,3}}
           | (?:\ (?:is|was|ist|lautet|est|c'est|es|é|è|är|это|[-—])|['’]s)
             (?:\ (?:now|still|just|actually|literally|simply|set\ to))? :?\s{{1,3}} )
       | \ (?:to\ |as\ )? )
     (?! {_PASSWORD_WORD} (?:[:=]|\ is\ ) )
     (?P<secret> (?P<quoted>{_QUOTED})
-      | (?P<first> \S{{0,200}}[^\s.,;:?)"'] ) (?(link) (?:
-          \ (?!(?:{"|".join(sorted(_ORDINARY_WORDS))}|pass[a-z]*|pwd?)\b) [a-z]{{3,20}} (?![^\s.,!?])
-        ){{0,6}} ) )"""
+      | (?P<first> \S{{0,200}}[^\s.,;:?)"'] ) (?(verb) (?:(?<=[a-z]{{3}})\ {_ODD_WORD}){{0,6}} )
+    )"""
 _UNSPACED_PASSWORD_WORDS = (
     "パスワード",
     "パスコード",
@@ -229,7 +253,8 @@ _UNSPACED_PASSWORD_WORDS = (
 )
 _UNSPACED_PASSWORD = rf"""(?x) (?:{"|".join(_UNSPACED_PASSWORD_WORDS)})
     (?:[はがを是为為는은]|って)? [\s、,:：=＝→]{{0,3}}
-    (?P<secret> (?<=[はが:：=＝是]){_QUOTED} | [!-~！-～]{{4,}}+ | (?<=[:：=＝])[^\s。、]{{3,}}+ )"""
+    (?P<secret> (?<=[はが:：=＝是]){_QUOTED} | [!-~！-～]{{4,}}+
+      | (?<=[:：=＝])[^\s。、]{{3,}}+ )"""
 
 
 def _is_password(match: re.Match[str]) -> bool:
@@ -237,14 +262,16 @@ def _is_password(match: re.Match[str]) -> bool:
         return False
     if match["quoted"]:
         inside = match["quoted"].strip("\"'`")
-        return match["link"] is not None or inside == inside.strip()
+        return match["verb"] is not None or inside == inside.strip()
     value = match["first"].strip("*_~!(\"'")
-    if len(value) < 3 or re.search(r"://|^[/<\[{$]|\(|^[a-zA-Z_]+(\.[a-zA-Z_]+)+$", value):
-        return False  # a link, a path, a placeholder or code
+    if len(value) < 3 or re.search(r"://|^/\w+/|^<[@#:a-z]", value):
+        return False  # a link, a path, markup or a placeholder
     if any(map(str.isdigit, value)):
-        return len(value) >= (4 if match["link"] else 6)
-    if match["link"] is None or match["vague"] is not None or not any(map(str.isalpha, value)):
+        return len(value) >= (4 if match["verb"] else 6)
+    if match["verb"] is None or match["vague"] is not None or not any(map(str.isalpha, value)):
         return False
+    if re.search(r"^[/\[{]|^\$[A-Z_{]|\(|\w\[|^\w+\.\w+\.", match["first"]):
+        return False  # code
     word = re.split(r"['’/,.-]", value.lower())[0]
     goes_on = match.string[match.end("first") :][:1] == " "
     return not (word in _ORDINARY_WORDS or (goes_on and word.endswith(("ed", "ing", "ly", "ble"))))
@@ -255,7 +282,7 @@ def _is_password(match: re.Match[str]) -> bool:
 # Not `git@host:path`, nor an image such as `logo@2x.png`.
 _EMAIL = r"""(?x) (?<![A-Za-z0-9À-ɏ._%+-]) (?!git@) (?P<secret> [A-Za-z0-9À-ɏ._%+-]++ [@＠] (?!\dx\.)
     (?:[A-Za-z0-9À-ɏ-]{1,63}\.){1,8} [A-Za-z]{2,24} ) (?![A-Za-z0-9])"""
-_NUMBER_START = r"(?<![A-Za-z\d_/=@\#&%+-]) (?<!\d[.,:])"
+_NUMBER_START = r"(?<![A-Za-z\d_/=@\#&%+-]) (?<!\d[.,:]) (?<!<t:)"
 _NUMBER_END = r"(?![A-Za-z\d_>]|[.,:-]\d)"
 # Without gaps, only up to 16 digits: a Discord id has 17 or more.
 _CARD = rf"""(?x) (?=\d) {_NUMBER_START} (?P<secret>
@@ -263,9 +290,10 @@ _CARD = rf"""(?x) (?=\d) {_NUMBER_START} (?P<secret>
                                         | \d{{6}}(?P=gap)\d{{4,5}} ) ) {_NUMBER_END}"""
 _GAP = r"[ \u00a0\u3000.－‐‑–ー−-]"
 _PHONE = rf"""(?ix) (?=[\d(+＋]) {_NUMBER_START} (?P<secret>
-      [+＋][1-9１-９] (?: {_GAP}?\(?\d\)? ){{7,14}}                       # international
-    | (?:1{_GAP}?)? (?: \([2-9]\d\d\){_GAP}? | [2-9]\d\d{_GAP} ) \d{{3}}{_GAP}\d{{4}}    # American
-    | (?: \(0[1-9]\d{{0,3}}\) | [0０][1-9１-９] ) (?: {_GAP}?\d\d++ ){{1,4}} (?P<national>)
+      [+＋][1-9１-９] (?: {_GAP}?\(?\d\)? ){{7,14}}  # international
+    | (?:1{_GAP}?)? (?:\([2-9]\d\d\){_GAP}?|[2-9]\d\d{_GAP}) \d{{3}}{_GAP}\d{{4}}  # American
+    | (?: \(0[1-9]\d{{0,3}}\) | [0０][1-9１-９]\d? ) (?: {_GAP}?\d\d++ ){{1,4}}
+      (?P<national>)
     | \d (?: {_GAP}?\d ){{6,11}} (?P<bare>)
     ) {_NUMBER_END}"""
 _PHONE_CUE = re.compile(
@@ -290,6 +318,8 @@ def _is_phone(match: re.Match[str]) -> bool:
         return True
     if match["national"] is None and match["bare"] is None:
         return True
+    if "." in number:  # a version or an IP address
+        return False
     # Other digits could be anything, unless the words before them say what they are.
     before = match.string[max(0, match.start() - 40) : match.start()]
     return 7 <= sum(map(str.isdecimal, number)) <= 12 and _PHONE_CUE.search(before) is not None
@@ -297,8 +327,8 @@ def _is_phone(match: re.Match[str]) -> bool:
 
 # In the order in which they run: a secret that contains another comes before it.
 RULES = (
-    Rule("private key", ("-----begin",), re.compile(_PRIVATE_KEY)),
-    Rule("webhook", ("hooks",), re.compile(_WEBHOOK)),
+    Rule("private key", (_LONG_RUN,), re.compile(_PRIVATE_KEY)),
+    Rule("webhook", (_LONG_RUN,), re.compile(_WEBHOOK)),
     Rule(
         "invite",
         (".gg/", "/invite/", "t.me/", "whatsapp.", ".slack.", ".group/"),
@@ -318,9 +348,10 @@ RULES = (
     Rule("password", _UNSPACED_PASSWORD_WORDS, re.compile(_UNSPACED_PASSWORD)),
     Rule(
         "token",
-        ("key", "token", "secret", "bearer", "authorization"),
+        ("key", "token", "secret", "bearer", _LONG_RUN),
         re.compile(_LABELLED_TOKEN),
         _is_token,
     ),
     Rule("random string", (_LONG_RUN,), re.compile(_RANDOM_STRING), _looks_random),
 )
+_CLUES = frozenset(clue for rule in RULES for clue in rule.clues)

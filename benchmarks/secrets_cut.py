@@ -1,0 +1,60 @@
+"""How many messages of a corpus have something cut as a secret, by kind, and how long that takes.
+
+    python benchmarks/secrets_cut.py chat.jsonl.xz [--show]
+
+The corpus is JSON Lines with a `text` field, plain or compressed with xz. `--show` prints what was
+cut, so that false positives can be counted.
+"""
+
+import argparse
+import json
+import lzma
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from markov.text.secrets import RULES, cut_secrets_from_all
+
+
+def read_texts(path: Path) -> list[str]:
+    opener = lzma.open if path.suffix == ".xz" else open
+    with opener(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line)["text"] for line in lines if line.strip()]
+
+
+def cuts_in(text: str) -> Iterator[tuple[str, str]]:
+    """Each kind of secret in the text, with an excerpt around its first cut."""
+    for rule in RULES:
+        cut = rule.cut(text)
+        if cut != text:
+            place = next(i for i in range(len(text)) if text[i] != cut[i])
+            yield rule.kind, f"{text[max(0, place - 45) : place]}▶{text[place : place + 55]}"
+        text = cut
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--show", action="store_true", help="print an excerpt of each cut")
+    arguments = parser.parse_args()
+    texts = read_texts(arguments.corpus)
+    if not texts:
+        parser.error("the corpus has no messages")
+
+    started = time.process_time()
+    results = cut_secrets_from_all(texts)
+    seconds = time.process_time() - started
+
+    changed = [text for text, result in zip(texts, results, strict=True) if text != result]
+    cuts = [cut for text in changed for cut in dict(cuts_in(text)).items()]
+    if arguments.show:
+        for kind, excerpt in sorted(cuts):
+            print(f"{kind}: {excerpt!r}")
+    print(f"{len(texts):,} messages in {seconds:.2f} s of processor time")
+    for kind, count in [*Counter(kind for kind, _ in cuts).most_common(), ("any", len(changed))]:
+        print(f"{kind:<16}{count:>8,}{count / len(texts):>10.4%}")
+
+
+if __name__ == "__main__":
+    main()
