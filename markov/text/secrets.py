@@ -280,8 +280,8 @@ def _is_password(match: re.Match[str]) -> bool:
 # Addresses and numbers
 
 # Not `git@host:path`, nor an image such as `logo@2x.png`.
-_EMAIL = r"""(?x) (?<![A-Za-z0-9À-ɏ._%+-]) (?!git@) (?P<secret> [A-Za-z0-9À-ɏ._%+-]++ [@＠] (?!\dx\.)
-    (?:[A-Za-z0-9À-ɏ-]{1,63}\.){1,8} [A-Za-z]{2,24} ) (?![A-Za-z0-9])"""
+_EMAIL = r"""(?x) (?<![A-Za-z0-9À-ɏ._%+-]) (?!git@) (?P<secret> [A-Za-z0-9À-ɏ._%+-]++ [@＠]
+    (?!\dx\.) (?:[A-Za-z0-9À-ɏ-]{1,63}\.){1,8} [A-Za-z]{2,24} ) (?![A-Za-z0-9])"""
 _NUMBER_START = r"(?<![A-Za-z\d_/=@\#&%+-]) (?<!\d[.,:]) (?<!<t:)"
 _NUMBER_END = r"(?![A-Za-z\d_>]|[.,:-]\d)"
 # Without gaps, only up to 16 digits: a Discord id has 17 or more.
@@ -348,7 +348,7 @@ RULES = (
     Rule("password", _UNSPACED_PASSWORD_WORDS, re.compile(_UNSPACED_PASSWORD)),
     Rule(
         "token",
-        ("key", "token", "secret", "bearer", _LONG_RUN),
+        ("key", "token", "secret", "bearer", "authorization:"),
         re.compile(_LABELLED_TOKEN),
         _is_token,
     ),
