@@ -8,7 +8,8 @@ from typing import Self
 import msgspec
 
 from markov.importers.format import Entries, Format, Skip
-from markov.importers.limits import CHUNK_BYTES
+from markov.importers.limits import CHUNK_BYTES, MAX_NAME_CHARS
+from markov.importers.refusal import RefusalError
 from markov.importers.source import Source
 from markov.importers.spool import Spool
 from markov.message import MAX_MESSAGE_CHARS, Message
@@ -35,7 +36,7 @@ class CheckedFile:
             self.close()
             raise
         #: Sentences for the user about anything that had to be guessed or left out.
-        self.notes = source.dates.notes()
+        self.notes = [*sorted(source.notes), *source.dates.notes()]
 
     def messages(self) -> Iterator[Message]:
         for data in self._spool.batches(backwards=self._backwards):
@@ -61,6 +62,8 @@ class CheckedFile:
                 self.skipped[Skip.EMPTY.value] += 1
             elif size > MAX_MESSAGE_CHARS:
                 self.skipped[Skip.TOO_LONG.value] += 1
+            elif len(entry.channel or "") + len(entry.author or "") > MAX_NAME_CHARS:
+                raise RefusalError(f"a name is longer than {MAX_NAME_CHARS:,} characters")
             else:
                 batch.append(entry)
                 chars += size

@@ -1,11 +1,12 @@
 """Any CSV or TSV file with a column of text."""
 
+import csv
 import re
 
 from markov.importers.format import Format
 from markov.importers.records import known_fields
 from markov.importers.source import Source
-from markov.importers.tables import SEPARATORS, cells, find_header, read_table
+from markov.importers.tables import SEPARATORS, find_header, read_table
 
 
 def recognises(source: Source) -> bool:
@@ -13,20 +14,21 @@ def recognises(source: Source) -> bool:
         return True
     # With no name to go by, a line of chat such as "call, text" must not pass for a header.
     header = find_header(source)
-    if header and known_fields(header.names) and max(map(len, header.names)) < 40:
-        return True
-    return any(_is_grid(source, separator) for separator in SEPARATORS)
-
-
-def _is_grid(source: Source, separator: str) -> bool:
-    """Whether the lines split evenly, at a separator that no space follows as it would in chat."""
+    if header and known_fields(header.names):
+        return _is_grid(source.head_lines[header.below :], header.separator)
     first = source.head_lines[0]
-    width = len(cells(first, separator))
-    is_header = re.fullmatch(rf'[\w" {separator}]+', first) and f"{separator} " not in first
-    if width < 2 or not is_header or not any(source.head_lines[1:]):
-        return False
-    rows = [line for line in source.head_lines[1:50] if line]
-    return sum(len(cells(line, separator)) == width for line in rows) > 0.7 * len(rows)
+    return any(
+        re.fullmatch(rf'[\w" {separator}]+', first)
+        and f"{separator} " not in first
+        and _is_grid(source.head_lines, separator)
+        for separator in SEPARATORS
+    )
+
+
+def _is_grid(lines: list[str], separator: str) -> bool:
+    """Whether most rows have as many cells as the first."""
+    width, *widths = (len(row) for row in csv.reader(lines, delimiter=separator) if row)
+    return width > 1 and widths.count(width) > 0.6 * len(widths)
 
 
 FORMAT = Format("csv", recognises, read_table)

@@ -52,7 +52,11 @@ class Dates:
         try:
             return datetime.fromisoformat(spelling)
         except ValueError:
-            day_first = self._is_day_first(spelling)
+            if len(re.findall(r"\w+", spelling)) < 3:
+                raise
+        # dateutil takes "GMT+1" to mean an hour behind.
+        spelling = re.sub(r"(GMT|UTC)(?=[+-]\d)", "", spelling)
+        day_first = self._is_day_first(spelling)
         # Days and clock times each repeat far more than their pairs do, so they cache better.
         parts = _FINAL_CLOCK.fullmatch(spelling)
         day = _parse_loosely(parts[1] if parts else spelling, day_first)

@@ -7,32 +7,32 @@ import msgspec
 from markov.importers.format import Entries, Format, Skip
 from markov.importers.json_stream import JsonStream, convert, key_paths
 from markov.importers.source import Source
-from markov.message import Message, MessageId
+from markov.message import Message
 
 _SPOKEN = ("Default", "Reply", "0", "19")
 _PUBLIC_THREADS = ("GuildPublicThread", "GuildNewsThread")
 
 
 class _Channel(msgspec.Struct, rename="camel"):
-    id: MessageId
+    id: int
     type: str | int = ""
     #: For a thread, its channel.
-    category_id: MessageId | None = None
+    category_id: int | None = None
 
 
 class _User(msgspec.Struct, rename="camel"):
-    id: MessageId
+    id: int
     name: str | None = None
     nickname: str | None = None
     is_bot: bool | None = None
 
 
 class _Reference(msgspec.Struct, rename="camel"):
-    message_id: MessageId | None = None
+    message_id: int | None = None
 
 
 class _Entry(msgspec.Struct, rename="camel"):
-    id: MessageId
+    id: int
     author: _User
     content: str | None
     type: str | int = "Default"
@@ -45,9 +45,8 @@ class _Entry(msgspec.Struct, rename="camel"):
 
 def recognises(source: Source) -> bool:
     paths = key_paths(source)
-    return ({"guild.id", "channel.id"} <= paths and "content" not in paths) or (
-        "messages.item.author.isBot" in paths
-    )
+    has_header = {"guild.id", "channel.id"} <= paths and "content" not in paths
+    return has_header or "messages.item.author.isBot" in paths
 
 
 def read(source: Source) -> Entries:

@@ -9,10 +9,10 @@ from typing import IO
 from markov.importers.limits import CHUNK_BYTES
 from markov.importers.refusal import RefusalError
 
-# Offered every encoding, the detector takes short Western texts for Baltic or Hebrew ones.
+# Offered every encoding, the detector takes short Western texts for Baltic or Polish ones.
 _ENCODINGS = [
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp932", "cp949", "gb18030"),
+    *("cp1252", "cp1251", "cp1253", "cp932", "cp949", "gb18030"),
 ]
 _TELLING_BYTE = re.compile(rb"[\0\x80-\xff]")
 _SAMPLE_BYTES = 1 << 15
@@ -22,10 +22,18 @@ def detect_encoding(file: IO[bytes]) -> str:
     import chardet
 
     sample = _first_telling_bytes(file)
-    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)
-    if encoding["encoding"] is None:
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)[
+        "encoding"
+    ]
+    if encoding is None:
         raise RefusalError("it is binary data, not text in UTF-8, UTF-16 or Windows-1252")
-    return encoding["encoding"]
+    if not is_unicode(encoding) and _is_mostly_utf8(sample):
+        raise RefusalError("it mixes UTF-8 with another encoding; save it again as UTF-8")
+    return encoding
+
+
+def is_unicode(encoding: str) -> bool:
+    return encoding.lower().startswith("utf")
 
 
 def decode(file: IO[bytes], encoding: str) -> Iterator[str]:
@@ -60,3 +68,10 @@ def _first_telling_bytes(file: IO[bytes]) -> bytes:
             file.seek(max(0, position // 1024 - 1) * 1024)
             return file.read(_SAMPLE_BYTES)
     return b""
+
+
+def _is_mostly_utf8(sample: bytes) -> bool:
+    """One stray byte makes UTF-8 pass for Windows-1252, which would garble all the rest."""
+    valid = sample.decode(errors="ignore")
+    stray_bytes = len(sample) - len(valid.encode())
+    return sum(not char.isascii() for char in valid) > stray_bytes

@@ -1,10 +1,9 @@
 """The package that Discord sends to someone who asks for their data: their own messages only."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import Any
+from typing import TypeVar
 
 import msgspec
 
@@ -21,6 +20,18 @@ _DIRECT = ("1", "3", "DM", "GROUP_DM")
 _PUBLIC_THREADS = ("10", "11", "PUBLIC_THREAD", "ANNOUNCEMENT_THREAD")
 _THREADS = (*_PUBLIC_THREADS, "12", "PRIVATE_THREAD")
 _MESSAGE_FILES = ("messages.json", "messages.csv")
+_T = TypeVar("_T")
+
+
+class _Channel(msgspec.Struct):
+    id: int | None = None
+    type: int | str | None = None
+    recipients: object = None
+    parent_id: int | None = None
+
+
+class _User(msgspec.Struct):
+    id: int | None = None
 
 
 def recognises(source: Source) -> bool:
@@ -32,14 +43,14 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Entries:
-    channel = _neighbour(source, "channel.json")
+    channel = _neighbour(source, "channel.json", _Channel)
     folder = _CHANNEL_FOLDER.fullmatch(source.path.parent.name)
-    channel_id = channel.get("id") or (folder and folder[1])
-    kind = str(channel.get("type"))
-    is_direct = kind in _DIRECT or "recipients" in channel
-    parent = str(channel["parent_id"]) if kind in _THREADS and channel.get("parent_id") else None
+    channel_id = channel.id or (folder and folder[1])
+    kind = str(channel.type)
+    is_direct = kind in _DIRECT or bool(channel.recipients)
+    parent = str(channel.parent_id) if kind in _THREADS and channel.parent_id else None
     # The folders' names are translated, but the files' are not.
-    owner = _neighbour(source, "../../*/user.json").get("id", "me") if folder else "me"
+    owner = _neighbour(source, "../../*/user.json", _User).id if folder else None
     for entry in _entries(source):
         if not isinstance(entry, Message):
             yield entry
@@ -49,7 +60,7 @@ def read(source: Source) -> Entries:
             yield msgspec.structs.replace(
                 entry,
                 channel=str(channel_id) if channel_id else None,
-                author=entry.author or str(owner),
+                author=entry.author or str(owner or "me"),
                 parent=parent,
                 audience=parent if kind in _PUBLIC_THREADS else None,
             )
@@ -86,12 +97,11 @@ def _entries(source: Source) -> Entries:
     stream.finish()
 
 
-def _neighbour(source: Source, pattern: str) -> dict[str, Any]:
-    data = source.neighbours(pattern)
+def _neighbour(source: Source, pattern: str, shape: type[_T]) -> _T:
+    text = source.neighbours(pattern)
     try:
-        # Given bytes, json works out the encoding.
-        return {} if data is None else dict(json.loads(data))
-    except (ValueError, TypeError, RecursionError):
+        return msgspec.json.decode("{}" if text is None else text, type=shape, strict=False)
+    except (msgspec.DecodeError, RecursionError):
         raise RefusalError(f"its {PurePosixPath(pattern).name} is damaged") from None
 
 

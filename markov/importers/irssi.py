@@ -3,7 +3,7 @@
 import re
 
 from markov.importers.format import Entries, Format, Skip
-from markov.importers.irc import channel_of, said
+from markov.importers.irc import channel_of, said, without_colours
 from markov.importers.refusal import RefusalError
 from markov.importers.source import Source
 
@@ -26,7 +26,7 @@ def read(source: Source) -> Entries:
     channel = channel_of(source)
     named = _DAY_IN_FILE_NAME.search(source.path.name)
     day = named[0] if named else None
-    for line in map(str.strip, source.lines()):
+    for line in map(without_colours, source.lines()):
         if match := _SAID.fullmatch(line):
             day = match["day"] or day
             time = source.dates.parse(f"{day} {match['clock']}") if day else None
@@ -41,6 +41,7 @@ def read(source: Source) -> Entries:
 
 
 def _is_log_line(line: str) -> bool:
+    line = without_colours(line)
     return any(pattern.match(line) for pattern in (_SAID, _ACTION, _EVENT, _NEW_DAY))
 
 

@@ -10,10 +10,7 @@ _WRAPPERS = ("messages", "data", "items", "records", "results", "rows")
 
 
 def recognises(source: Source) -> bool:
-    # A first line such as `["hi", she said]` is chat, so more than an opening is needed.
-    is_json = len(key_paths(source)) > 1 and source.head_lines[0].rstrip()[-1] in '[]{},"'
-    one_long_line = len(source.head_lines) == 1 and bool(key_paths(source))
-    return source.suffix == ".json" or is_json or one_long_line
+    return source.suffix in (".json", ".jsonl") or bool(key_paths(source))
 
 
 def read(source: Source) -> Entries:

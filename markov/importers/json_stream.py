@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -10,7 +10,7 @@ import msgspec
 from markov.importers.limits import MAX_JSON_DEPTH, MAX_RECORD_CHARS
 from markov.importers.refusal import RefusalError
 from markov.importers.source import Source
-from markov.importers.spool import Spool
+from markov.importers.spool import temporary_file
 
 _T = TypeVar("_T")
 _START = re.compile(r'\{\s*("|\}|$)|\[\s*(["{\]]|$|\[\s*["{\[\d]|-?[\d.]+\s*,)')
@@ -100,7 +100,7 @@ class JsonStream:
         header: dict[str, Any] = {}
         found = False
         # Exporters write the header first, but tools that sort keys do not.
-        with closing(Spool()) as early:
+        with temporary_file() as early:
             for key in self.members():
                 if key in wanted:
                     header[key] = self.value()
@@ -112,10 +112,11 @@ class JsonStream:
                         if len(header) == len(wanted):
                             yield header, entry
                         else:
-                            early.append(msgspec.json.encode(entry))
+                            early.write(msgspec.json.encode(entry) + b"\n")
             if not found:
                 raise RefusalError('there is no list of "messages"')
-            yield from ((header, msgspec.json.decode(entry)) for entry in early.batches())
+            early.seek(0)
+            yield from ((header, msgspec.json.decode(entry)) for entry in early)
 
     def finish(self) -> None:
         """Refuses anything that follows the document."""
@@ -137,9 +138,12 @@ class JsonStream:
 
         try:
             yield from ijson.basic_parse(ijson.from_iter(self._bytes()), use_float=True)
-        except (ijson.JSONError, UnicodeError):
-            place = self._source.place or "before the first entry"
-            raise RefusalError("the JSON is cut short or damaged", place) from None
+        except (ijson.JSONError, UnicodeError) as error:
+            # The library's own message quotes the file.
+            cause = (
+                "the JSON is cut short" if "premature EOF" in str(error) else "it is not valid JSON"
+            )
+            raise RefusalError(cause, self._source.place or "before the first entry") from None
 
     def _bytes(self) -> Iterator[bytes]:
         for chunk in filter(None, self._source.chunks()):

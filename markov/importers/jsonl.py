@@ -9,14 +9,15 @@ import msgspec
 
 from markov.importers.format import Entries, Format
 from markov.importers.json_stream import key_paths
+from markov.importers.limits import MAX_NAME_CHARS
 from markov.importers.records import text_columns, to_message
 from markov.importers.refusal import RefusalError
 from markov.importers.source import Source
 from markov.message import Message
 
-_OBJECT_ON_ONE_LINE = re.compile(r'\{ *"')
+_COMPACT_OBJECT = re.compile(r'\{ *"')
 _TWO_OBJECTS = re.compile(r'.*\} *\n\s*\{ *"')
-_Name = Annotated[str, msgspec.Meta(min_length=1)]
+_Name = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_CHARS)]
 
 
 class _Exact(Message, frozen=True, forbid_unknown_fields=True):
@@ -26,6 +27,9 @@ class _Exact(Message, frozen=True, forbid_unknown_fields=True):
     channel: _Name | None = None
     author: _Name | None = None
     time: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+    reply_to: int | _Name | None = None
+    parent: _Name | None = None
+    audience: _Name | None = None
 
 
 _EXACT = msgspec.json.Decoder(_Exact)
@@ -33,8 +37,8 @@ _EXACT = msgspec.json.Decoder(_Exact)
 
 def recognises(source: Source) -> bool:
     if source.suffix in (".jsonl", ".ndjson"):
-        return True
-    if not _OBJECT_ON_ONE_LINE.match(source.head):
+        return not source.head.startswith("[")
+    if not _COMPACT_OBJECT.match(source.head):
         return False
     keys = [path for path in key_paths(source) if "." not in path]
     return bool(text_columns(keys, source.options.column) or _TWO_OBJECTS.match(source.head))
@@ -60,7 +64,7 @@ def _decode_exact(lines: list[str]) -> list[_Exact]:
 
 def _decode(line: str) -> object:
     try:
-        return json.loads(line, strict=False)
+        return json.loads(line, strict=False, parse_constant=lambda nan: None)
     except ValueError:
         raise RefusalError("the line is not valid JSON, so it is cut short or damaged") from None
     except RecursionError:

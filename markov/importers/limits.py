@@ -7,6 +7,8 @@ SPOOL_BYTES = 1 << 22
 
 #: One line, one row of a table, or one message of a JSON export with all that describes it.
 MAX_RECORD_CHARS = 4_000_000
+#: An id, or the names of a channel and an author together.
+MAX_NAME_CHARS = 2_000
 MAX_JSON_DEPTH = 100
 
 MAX_ARCHIVE_DEPTH = 4

@@ -5,15 +5,18 @@ import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import ZipFile
 
 from markov.importers.archives import Unpacker
-from markov.importers.limits import MAX_RECORD_CHARS
+from markov.importers.decoding import decode, detect_encoding
 from markov.importers.source import Neighbours
 from markov.importers.spool import temporary_file
+
+_SMALL_FILE_CHUNKS = 128
 
 
 @dataclass(frozen=True)
@@ -72,9 +75,13 @@ def in_zip(name: str, archive: ZipFile, unpacker: Unpacker) -> list[Location]:
         alike = (path for path in by_path if path.name == pattern.name)
         return next((path for path in alike if path.parent.parent / "*" == pattern.parent), None)
 
-    def neighbour(folder: PurePosixPath, pattern: str) -> bytes | None:
+    @lru_cache(maxsize=4)
+    def read(path: PurePosixPath) -> str:
+        return _read_small(unpacker.extract(archive, by_path[path]))
+
+    def neighbour(folder: PurePosixPath, pattern: str) -> str | None:
         path = find(PurePosixPath(os.path.normpath(folder / pattern).replace("\\", "/")))
-        return _read_small(unpacker.extract(archive, by_path[path])) if path else None
+        return read(path) if path else None
 
     return [
         Location(
@@ -119,12 +126,11 @@ def _copy(stream: IO[bytes]) -> IO[bytes]:
     return copy
 
 
-def _neighbour_on_disk(folder: Path, pattern: str) -> bytes | None:
+def _neighbour_on_disk(folder: Path, pattern: str) -> str | None:
     path = next(folder.glob(pattern), None)
     return _read_small(path.open("rb")) if path else None
 
 
-def _read_small(file: IO[bytes]) -> bytes:
+def _read_small(file: IO[bytes]) -> str:
     with file:
-        file.seek(0)
-        return file.read(MAX_RECORD_CHARS)
+        return "".join(islice(decode(file, detect_encoding(file)), _SMALL_FILE_CHUNKS))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from markov.importers.format import Skip
+from markov.importers.limits import MAX_NAME_CHARS
 from markov.importers.refusal import RefusalError
 from markov.importers.source import Source
 from markov.message import Message, MessageId
@@ -56,6 +57,8 @@ def to_message(record: object, source: Source) -> Message | Skip:
         return Message(record)
     if not isinstance(record, dict):
         raise RefusalError("a message must be a string or an object")
+    if record.keys() == {"attachments"}:
+        return Skip.EMPTY
     keys = _keys_by_field(tuple(record), source.options.column)
     values = {field: record[key] for field, key in keys.items()}
     author = values.get("author")
@@ -63,7 +66,7 @@ def to_message(record: object, source: Source) -> Message | Skip:
         return Skip.BOT
     if isinstance(values["text"], dict | list):
         raise RefusalError("the text is a list or an object, not a string")
-    time = f"{_name(values.get('time')) or ''} {_name(values.get('clock')) or ''}"
+    time = f"{values.get('time') or ''} {values.get('clock') or ''}"
     return Message(
         text="" if values["text"] is None else str(values["text"]),
         id=_id(values.get("id")),
@@ -104,9 +107,14 @@ def _id(value: object) -> MessageId | None:
         value = int(value) if value.is_integer() and abs(value) < 1e15 else str(value)
     if isinstance(value, bool) or not isinstance(value, int | str) or value == "":
         return None
-    if isinstance(value, str) and _ROUNDED_ID.fullmatch(value):
+    if isinstance(value, int):
+        return value
+    if len(value) > MAX_NAME_CHARS:
+        raise RefusalError(f"a name or id is longer than {MAX_NAME_CHARS:,} characters")
+    if _ROUNDED_ID.fullmatch(value):
         raise RefusalError("a spreadsheet has rounded the ids; use the file as it was exported")
-    return value
+    # pandas writes 12 as 12.0 in a column that has gaps.
+    return value.removesuffix(".0") if value[:-2].isdigit() else value
 
 
 def _name(value: object) -> str | None:

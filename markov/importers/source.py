@@ -5,13 +5,13 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from markov.importers.dates import Dates
-from markov.importers.decoding import decode, detect_encoding
+from markov.importers.decoding import decode, detect_encoding, is_unicode
 from markov.importers.limits import MAX_RECORD_CHARS
 from markov.importers.options import ReadOptions
 from markov.importers.refusal import RefusalError
 
-#: Given a pattern relative to a file's folder, the contents of a small file that matches it.
-Neighbours = Callable[[str], bytes | None]
+#: Given a pattern relative to a file's folder, the text of a small file that matches it.
+Neighbours = Callable[[str], str | None]
 
 _HEAD_CHARS = 1 << 15
 
@@ -34,12 +34,17 @@ class Source:
         self.position = 0
         #: Whether the line being read is the last, and has no line ending.
         self.cut_off = False
-        #: The start of the text, from which the format is guessed.
-        self.head = next((text for text in map(str.lstrip, self.chunks()) if text), "")[
-            :_HEAD_CHARS
-        ]
-        self.head_lines = self.head.split("\n")
-        if len(self.head) == _HEAD_CHARS and len(self.head_lines) > 1:
+        #: Sentences for the user about anything that had to be guessed or left out.
+        self.notes: set[str] = set()
+        if not is_unicode(self._encoding):
+            self.notes.add(f"It is not in Unicode, and was read as {self._encoding}.")
+        start = next((chunk for chunk in self.chunks() if chunk.strip()), "")
+        indent = len(start) - len(start.lstrip())
+        start = start[start.rfind("\n", 0, indent) + 1 :][:_HEAD_CHARS]
+        #: The text from its first line that is not blank. The format is guessed from this.
+        self.head = start.lstrip()
+        self.head_lines = start.split("\n")
+        if len(start) == _HEAD_CHARS and len(self.head_lines) > 1:
             self.head_lines.pop()
 
     @property

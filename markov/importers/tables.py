@@ -35,7 +35,7 @@ def find_header(source: Source) -> Header | None:
         if text_columns(names := cells(line, separator), source.options.column)
     ]
     return max(
-        candidates,
+        (header for header in candidates if not _is_just_a_row(header, source)),
         key=lambda header: (known_fields(header.names), -header.below, len(header.names)),
         default=None,
     )
@@ -78,6 +78,13 @@ def read_table(source: Source) -> Entries:
         row = [cell.strip() for cell in row]
         if row != names:
             yield to_message(dict(zip(names, row, strict=False)), source)
+
+
+def _is_just_a_row(header: Header, source: Source) -> bool:
+    """Someone said "text", further down a table whose real header names nothing that we know."""
+    above = (cells(line, header.separator) for line in source.head_lines[: header.below])
+    is_title = (sum(map(bool, row)) < sum(map(bool, header.names)) for row in above)
+    return not known_fields(header.names) and not all(is_title)
 
 
 def _rows(source: Source, header: Header) -> Iterator[list[str]]:

@@ -25,6 +25,7 @@ _DATED_LINE = re.compile(
     r"\W{0,2}(\d{1,4}[./-]\d\d?[./-]\d{1,4}\W{0,2}T?|[A-Z][a-z]{2} +\d\d? )\d\d?:\d\d"
     r"|\[\d\d?:\d\d[^\]]{0,10}\]|\d\d:\d\d:\d\d\b"
 )
+_JSON_LINE = re.compile(r'[\s{\[]*"[^"]*" ?:')
 _CONTROL = re.compile(r"[\x01\x04-\x08\x0e\x10\x12-\x15\x17-\x19]")
 _OVERRIDE = "to learn its lines as they are, use --format lines"
 
@@ -50,6 +51,8 @@ def _kind(source: Source) -> str | None:
         or source.most_lines(_CODE_LINE.match)
     ):
         return f"it looks like code or settings; {_OVERRIDE}"
+    if source.most_lines(_JSON_LINE.match):
+        return "it looks like JSON, but does not start as JSON must"
     if source.most_lines(_DATED_LINE.match):
         return f"it is a log of a kind that is not supported; {_OVERRIDE}"
     return None

@@ -3,7 +3,7 @@
 import re
 
 from markov.importers.format import Entries, Format, Skip
-from markov.importers.irc import channel_of, said
+from markov.importers.irc import channel_of, said, without_colours
 from markov.importers.refusal import RefusalError
 from markov.importers.source import Source
 
@@ -25,7 +25,7 @@ def read(source: Source) -> Entries:
     if source.head and not any(map(_LINE.fullmatch, source.head_lines)):
         raise RefusalError("no line looks like one of WeeChat's", "line 1")
     channel = channel_of(source)
-    for line in filter(None, map(str.strip, source.lines())):
+    for line in filter(None, map(without_colours, source.lines())):
         if not (match := _LINE.fullmatch(line)):
             yield Skip.UNRECOGNISED
         elif match[3] is None or match[2].strip() in _EVENTS:
