@@ -27,7 +27,8 @@ def recognises(source: Source) -> bool:
 
 def _is_grid(lines: list[str], separator: str) -> bool:
     """Whether most rows have as many cells as the first."""
-    width, *widths = (len(row) for row in csv.reader(lines, delimiter=separator) if row)
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    width, *widths = map(len, filter(None, rows))
     return width > 1 and widths.count(width) > 0.6 * len(widths)
 
 

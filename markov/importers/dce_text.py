@@ -11,11 +11,14 @@ from markov.importers.source import Source
 from markov.message import MAX_MESSAGE_CHARS, Message
 
 _RULE = "=" * 62
-_PREAMBLE = re.compile(rf"^{_RULE}\s+Guild: .*\s+Channel: (.*)", re.M)
+_PREAMBLE = re.compile(r"^={48,62}\s+Guild: .*\s+Channel: (.*)", re.M)
 _COUNT_IN_PREAMBLE = re.compile(r"Messages: (\d[\d,. \xa0\u202f]{0,14})")
 _POSTAMBLE = re.compile(r"Exported \d.* message\(s\)")
 # The date follows the exporting user's locale, so all that is asked of it is four numbers.
-_HEADER = re.compile(r"\[((?:[^\d\]]{0,14}\d{1,7}+){4,9}[^\d\]]{0,14})\] (.+?)(?: \(pinned\))?")
+_DATE = r"\[(?P<date>(?:[^\d\]]{0,14}\d{1,7}+){4,9}[^\d\]]{0,14})\]"
+_HEADER = re.compile(rf"{_DATE} (?P<author>.+?)(?: \(pinned\))?")
+# Until mid-2018 one header stood above a run of messages, with nothing to tell them apart.
+_RUN_HEADER = re.compile(rf"(?P<author>.{{1,32}}#\d{{4}}) +{_DATE}")
 _SECTIONS = ("{Attachments}", "{Embed}", "{Stickers}", "{Reactions}", "{Forwarded Message}")
 
 
@@ -27,8 +30,8 @@ class _Entry:
     sections: set[str] = field(default_factory=set)
 
     def add(self, line: str) -> None:
-        if line.rstrip() in _SECTIONS:
-            self.sections.add(line.rstrip())
+        if line in _SECTIONS:
+            self.sections.add(line)
         elif not self.sections and len(self.text) <= 2 * MAX_MESSAGE_CHARS:
             self.text += line + "\n"
 
@@ -38,7 +41,8 @@ def read(source: Source) -> Entries:
     if not preamble:
         raise RefusalError("it does not start as DiscordChatExporter's text does", "line 1")
     channel = channel_in_file_name(source) or preamble[1].rpartition(" / ")[2].strip()
-    for entry in _entries(source):
+    is_oldest = not preamble[0].startswith(_RULE)
+    for entry in _entries(source, _RUN_HEADER if is_oldest else _HEADER):
         text = entry.text.strip()
         if is_notice(text):
             yield Skip.NOTICE
@@ -54,7 +58,7 @@ def read(source: Source) -> Entries:
             )
 
 
-def _entries(source: Source) -> Iterator[_Entry]:
+def _entries(source: Source, header_pattern: re.Pattern[str]) -> Iterator[_Entry]:
     entry = None
     date_style = None
     previous = ""
@@ -62,15 +66,15 @@ def _entries(source: Source) -> Iterator[_Entry]:
     # Old exports start with the number of messages; newer ones end with it.
     promised = None
     ended = False
-    for line in source.lines():
-        header = None if previous else _HEADER.fullmatch(line.rstrip())
+    for line in map(str.rstrip, source.lines()):
+        header = None if previous else header_pattern.fullmatch(line)
         # A date in another style starts a line of a log that someone pasted.
-        if header and date_style in (None, _style(header[1])):
+        if header and date_style in (None, _style(header["date"])):
             if entry:
                 yield entry
-            entry, date_style, ended = _Entry(header[1], header[2]), _style(header[1]), False
-            count += 1
-        elif previous == _RULE and _POSTAMBLE.fullmatch(line.rstrip()):
+            entry = _Entry(header["date"], header["author"])
+            date_style, ended, count = _style(entry.date), False, count + 1
+        elif previous == _RULE and _POSTAMBLE.fullmatch(line):
             if entry:
                 entry.text = entry.text.rstrip().removesuffix(_RULE)
                 yield entry
@@ -79,9 +83,10 @@ def _entries(source: Source) -> Iterator[_Entry]:
             entry.add(line)
         elif number := _COUNT_IN_PREAMBLE.fullmatch(line):
             promised = int(re.sub(r"\D", "", number[1]))
-        previous = line.strip()
-    if not ended and (promised is None or count < promised):
-        raise RefusalError("the export is cut short")
+        previous = line
+    is_whole = ended or (promised is not None and count >= promised)
+    if not (is_whole or (count and header_pattern is _RUN_HEADER) or source.options.format):
+        raise RefusalError("the export is cut short; to learn what there is, use --format dce-txt")
     if entry:
         yield entry
 

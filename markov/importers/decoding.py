@@ -9,11 +9,8 @@ from typing import IO
 from markov.importers.limits import CHUNK_BYTES
 from markov.importers.refusal import RefusalError
 
-# Offered every encoding, the detector takes short Western texts for Baltic or Polish ones.
-_ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp1253", "cp932", "cp949", "gb18030"),
-]
+# Offered more, the detector takes short Western texts for Baltic, Polish or Russian ones.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _TELLING_BYTE = re.compile(rb"[\0\x80-\xff]")
 _SAMPLE_BYTES = 1 << 15
 
@@ -22,13 +19,12 @@ def detect_encoding(file: IO[bytes]) -> str:
     import chardet
 
     sample = _first_telling_bytes(file)
-    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)[
-        "encoding"
-    ]
+    guess = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)
+    encoding = guess["encoding"]
     if encoding is None:
         raise RefusalError("it is binary data, not text in UTF-8, UTF-16 or Windows-1252")
-    if not is_unicode(encoding) and _is_mostly_utf8(sample):
-        raise RefusalError("it mixes UTF-8 with another encoding; save it again as UTF-8")
+    if not is_unicode(encoding):
+        _refuse_if_not_western(sample)
     return encoding
 
 
@@ -70,8 +66,12 @@ def _first_telling_bytes(file: IO[bytes]) -> bytes:
     return b""
 
 
-def _is_mostly_utf8(sample: bytes) -> bool:
-    """One stray byte makes UTF-8 pass for Windows-1252, which would garble all the rest."""
-    valid = sample.decode(errors="ignore")
-    stray_bytes = len(sample) - len(valid.encode())
-    return sum(not char.isascii() for char in valid) > stray_bytes
+def _refuse_if_not_western(sample: bytes) -> None:
+    """Nearly any bytes pass for Windows-1252, and would be learned garbled."""
+    utf8 = sample.decode(errors="ignore")
+    if sum(not char.isascii() for char in utf8) > len(sample) - len(utf8.encode()):
+        raise RefusalError("it mixes UTF-8 with another encoding; save it again as UTF-8")
+    # Accents come alone or in pairs; whole words beyond ASCII belong to another script.
+    runs = re.findall(rb"[\x80-\xff]+", sample)
+    if sum(len(run) for run in runs if len(set(run)) > 3) > sum(map(len, runs)) / 3:
+        raise RefusalError("it is not in UTF-8, UTF-16 or Windows-1252; save it again as UTF-8")
