@@ -38,31 +38,33 @@ def _is_wrapped(lines: list[str]) -> bool:
         return False
     width = sorted(len(line) for line, _ in breaks)[len(breaks) * 9 // 10]
     # Counted in characters, so that a book's table of contents weighs little.
+    chars = sum(len(line) for line, _ in breaks)
     at_margin = sum(
         len(line)
         for line, after in breaks
         if 0.85 * width < len(line) + 1 + len(after.split()[0]) and len(line) < 1.15 * width
     )
     stops = sum(ends_with_stop(line) for line, _ in breaks)
-    paragraph_ends = [line for line, after in pairwise([*lines, ""]) if line and not after]
-    inner_stops = sum(len(split_sentences(line)) - 1 for line in lines if line)
-    return (
-        width in _WRAP_WIDTHS
-        and at_margin > 0.8 * sum(len(line) for line, _ in breaks)
-        and stops < len(breaks) / 2
-        and (inner_stops > len(breaks) / 8 or _mostly_stopped(paragraph_ends))
-    )
+    # A few lines of chat can be of one length by chance, so a short file must fit exactly.
+    if len(breaks) < 20:
+        fits = at_margin == chars and ends_with_stop(" ".join(lines))
+        fits &= len(breaks) > 2 or "" in lines[:-1]
+    else:
+        fits = at_margin > 0.8 * chars and len(split_sentences(" ".join(lines))) > len(breaks) / 10
+    return fits and width in _WRAP_WIDTHS and stops < len(breaks) / 2
 
 
 def _has_a_paragraph_a_line(lines: list[str]) -> bool:
     """Whether most of the text is in long lines that hold several finished sentences."""
-    paragraphs = [line for line in lines if len(line) > 250 and len(split_sentences(line)) > 1]
-    most_of_the_text = sum(map(len, paragraphs)) > sum(map(len, lines)) / 2
-    return most_of_the_text and (len(lines) == 1 or _mostly_stopped(list(filter(None, lines))))
-
-
-def _mostly_stopped(lines: list[str]) -> bool:
-    return sum(map(ends_with_stop, lines)) >= len(lines) / 2
+    filled = [line for line in lines if line]
+    paragraphs = [line for line in filled if len(line) > 200 and len(split_sentences(line)) > 1]
+    if sum(map(len, paragraphs)) <= sum(map(len, filled)) / 2:
+        return False
+    if len(filled) == 1:
+        return len(filled[0]) > 1000
+    spaced_out = not any(line and after for line, after in pairwise(lines))
+    mostly_stopped = sum(map(ends_with_stop, filled)) > 0.6 * len(filled)
+    return mostly_stopped and (spaced_out or len(paragraphs) > 2)
 
 
 FORMAT = Format("prose", recognises, read)

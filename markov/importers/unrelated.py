@@ -12,13 +12,15 @@ _DOCUMENT = re.compile(r"%PDF-|%!PS|\{\\rtf|BEGIN:V[A-Z]+\n|-----BEGIN [A-Z ]+--
 _CODE_SUFFIXES = {
     *(".py", ".js", ".ts", ".c", ".h", ".cpp", ".cs", ".java", ".go", ".rs", ".rb", ".php", ".sh"),
     *(".bat", ".ps1", ".css", ".sql", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".lock", ".env"),
+    *(".conf", ".pl", ".lua", ".kt", ".swift", ".tsx", ".jsx"),
 }
 _BINARY_SUFFIXES = {
     *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp3", ".mp4", ".ogg", ".pdf", ".doc", ".xls"),
     *(".exe", ".bin", ".db", ".zip", ".7z", ".rar"),
 }
 _CODE_LINE = re.compile(
-    r"\s*(import [\w.]+$|from [\w.]+ import |def \w+\(|class \w+[:(]|#include|return\b.*[;)]$"
+    r"\s{0,40}(import [\w.]+$|from [\w.]+ import |def \w+\(|class \w+[:(]|#include|return\b.*[;)]$"
+    r"|\s\s.*[={}]|\s\s.*\w\(|(#|//) "
     r"|[\w.]+ ?= ?\S|\[[\w.]+\]$|[{}]\W*$|.*\) ?[;{]$)"
 )
 _DATED_LINE = re.compile(
@@ -41,7 +43,7 @@ def _kind(source: Source) -> str | None:
         return None
     if source.suffix in _BINARY_SUFFIXES or len(_CONTROL.findall(head)) > len(head) / 100:
         return "it is binary data, not text"
-    if source.suffix in (".html", ".htm", ".xml") or _MARKUP.match(head):
+    if source.suffix in (".html", ".htm", ".xml", ".svg") or _MARKUP.match(head):
         return "it is HTML or XML; export the chat as JSON instead"
     if _DOCUMENT.match(head):
         return "it is not plain text"

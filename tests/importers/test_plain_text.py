@@ -29,6 +29,8 @@ def test_only_a_blank_line_ends_a_paragraph():
     "lines",
     [
         ["hello"],
+        ["Oh", "But if you leave the team then something bad happens,", "Shared is better."],
+        ["It broke again. I tried twice. " * 10 + "Any ideas?", "Try a third time."],
         ["hi, there", "ok, fine", "yes, sure"],
         ["call, text", "name, message", "whatever works", "ok"],
         ["[ok] sure", "<3", "12:30 works", "BZh no"],
@@ -49,9 +51,9 @@ def test_one_sentence_a_line_is_not_prose(save):
 
 def test_prose_with_a_paragraph_on_each_line(save):
     paragraph = "The tide came in over the flats. " * 10
-    assert texts(save(f"Title\n{paragraph}\n{paragraph}\n")) == [
+    assert texts(save(f"Title\n{paragraph}\n{paragraph}\n{paragraph}\n")) == [
         "Title",
-        *["The tide came in over the flats."] * 20,
+        *["The tide came in over the flats."] * 30,
     ]
 
 
