@@ -1,8 +1,10 @@
 """What is learned: a message and the little that is known about it."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 import msgspec
+
+from markov.errors import InputError
 
 MessageId = int | str
 
@@ -10,6 +12,8 @@ MAX_MESSAGE_CHARS = 100_000
 
 # Discord ids have had at least 17 digits since its launch, and fit a signed 64-bit integer.
 _DISCORD_IDS = range(10**16, 2**63)
+_LABELS = frozenset([str, type(None)])
+_IDS = _LABELS | {int}
 
 
 class Message(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
@@ -40,3 +44,53 @@ def plain_id(value: MessageId) -> MessageId:
 def is_discord_id(value: MessageId | None) -> bool:
     number = value and plain_id(value)
     return isinstance(number, int) and number in _DISCORD_IDS
+
+
+def serial_id(serial: int) -> str:
+    """What a message that came with no id is called."""
+    return f"#{serial}"
+
+
+def serial_in(message_id: MessageId) -> int | None:
+    """The inverse of `serial_id`, or None for any other id."""
+    number = plain_id(str(message_id).removeprefix("#"))
+    return number if isinstance(number, int) and message_id == serial_id(number) else None
+
+
+def as_message(message: Message | str) -> Message:
+    """Check what a caller gave, and put its fields in their usual types."""
+    if isinstance(message, str):
+        message = Message(message)
+    elif not isinstance(message, Message) or not isinstance(message.text, str):
+        given = message.text if isinstance(message, Message) else message
+        raise InputError(f"A message's text must be a string, not {type(given).__name__}.")
+    if len(message.text) > MAX_MESSAGE_CHARS:
+        raise InputError(
+            f"A message has {len(message.text):,} characters, and the limit is "
+            f"{MAX_MESSAGE_CHARS:,}. Split it into sentences or lines."
+        )
+    time = message.time
+    if (
+        (time is None or (isinstance(time, datetime) and time.tzinfo is not None))
+        and type(message.channel) in _LABELS
+        and type(message.author) in _LABELS
+        and type(message.parent) in _LABELS
+        and type(message.audience) in _LABELS
+        and type(message.id) in _IDS
+        and type(message.reply_to) in _IDS
+    ):
+        return message
+    return _converted(message)
+
+
+def _converted(message: Message) -> Message:
+    fields = msgspec.structs.asdict(message)
+    for name in ("channel", "author", "parent", "audience", "id", "reply_to"):
+        if fields[name] is not None:
+            fields[name] = str(fields[name])
+    try:
+        time = msgspec.convert(message.time, datetime | None, strict=False)
+    except msgspec.ValidationError:
+        raise InputError(f"{message.time!r} is not a time. Give a datetime.") from None
+    fields["time"] = time and time.replace(tzinfo=time.tzinfo or UTC)
+    return Message(**fields)

@@ -1,0 +1,155 @@
+"""The vocabulary, the index and the ledger, kept in step, and the views of them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from markov.corpus.ledger import NONE, Ledger
+from markov.corpus.vocabulary import Vocabulary
+from markov.index.arrays import START, Flags, Ints, pairs, scramble
+from markov.index.index import Index
+from markov.index.view import View
+from markov.message import Message
+from markov.selection import EVERYTHING, Scope, Selection
+from markov.text.bans import Bans
+from markov.text.kinds import Kind
+from markov.text.tokeniser import Tokeniser
+
+_REMEMBERED_VIEWS = 24
+_FORM_BYTES = 250
+# A merge sorts everything, so it waits until a fixed share has changed: the cost of learning or
+# forgetting a message then stays constant on average.
+_MERGE_SHARE = 0.1
+_MERGE_AT_LEAST = 50_000
+
+
+class Corpus:
+    def __init__(self, vocabulary: Vocabulary, index: Index, ledger: Ledger) -> None:
+        self.vocabulary = vocabulary
+        self.index = index
+        self.ledger = ledger
+        self._forgotten_positions = int(np.diff(index.starts)[~ledger.rows["live"]].sum())
+        self._version = 0
+        self._views: dict[Scope, tuple[int, View]] = {}
+
+    @classmethod
+    def empty(cls, tokeniser: Tokeniser) -> "Corpus":
+        nothing = np.empty(0, np.int32)
+        return cls(Vocabulary.empty(tokeniser), Index(nothing, nothing), Ledger.empty())
+
+    @property
+    def tokeniser(self) -> Tokeniser:
+        return self.vocabulary.tokeniser
+
+    @property
+    def nbytes(self) -> int:
+        """An estimate of the memory in use: arrays exactly, and words at their usual cost."""
+        return (
+            self.index.nbytes + self.ledger.rows.nbytes + _FORM_BYTES * len(self.vocabulary.forms)
+        )
+
+    @property
+    def unmerged(self) -> int:
+        """How many positions were learned or forgotten since the last merge."""
+        return len(self.index) - len(self.index.base) + self._forgotten_positions
+
+    @property
+    def needs_merge(self) -> bool:
+        return self.unmerged > max(_MERGE_AT_LEAST, _MERGE_SHARE * len(self.index.base))
+
+    def add(self, messages: Sequence[Message], serials: Sequence[int]) -> None:
+        if not messages:
+            return
+        forms = self.vocabulary.learn([message.text for message in messages])
+        tokens = self.vocabulary.token_of[forms]
+        self.ledger.add(messages, serials, _word_hashes(tokens, self.vocabulary))
+        self.index.append(tokens, forms)
+        self._version += 1
+
+    def remove(self, messages: Ints) -> None:
+        messages = messages[self.ledger.rows["live"][messages]]
+        self.ledger.remove(messages)
+        self._forgotten_positions += int(self.index.lengths(messages).sum())
+        self._version += 1
+
+    def merged(self) -> "Corpus":
+        """The same live messages in one sorted base, with no trace of the forgotten ones."""
+        forms = self.index.forms
+        if self._forgotten_positions:
+            forms = forms[self.index.spread(self.ledger.rows["live"])]
+        vocabulary, forms = self.vocabulary.reduced_to(forms)
+        tokens = vocabulary.token_of[forms]
+        ledger = self.ledger.compacted(_word_hashes(tokens, vocabulary))
+        return Corpus(vocabulary, Index(tokens, forms), ledger)
+
+    def snapshot(self) -> "Corpus":
+        """A copy that another thread can merge while this one goes on learning."""
+        index = Index(self.index.tokens, self.index.forms, self.index.base)
+        return Corpus(self.vocabulary.copy(), index, self.ledger.copy())
+
+    def view(self, scope: Scope = EVERYTHING) -> View:
+        """Every question is asked of a view. This is the one place that decides what it shows."""
+        version, view = self._views.pop(scope, (None, None))
+        if view is None:
+            view = View(self.index, self._shown(scope))
+        elif version != self._version:
+            view.show(self._shown(scope))
+        self._views[scope] = self._version, view
+        if len(self._views) > _REMEMBERED_VIEWS:
+            del self._views[next(iter(self._views))]
+        return view
+
+    def select(self, selection: Selection) -> Ints:
+        """The numbers of the live messages that `selection` picks."""
+        ledger = self.ledger
+        author, channel = selection.author, selection.channel
+        picked = self._shown(
+            Scope(
+                None if channel is None else str(channel), None if author is None else str(author)
+            )
+        )
+        if selection.ids is not None:
+            picked &= np.any([ledger.with_id(message) for message in selection.ids], axis=0)
+        if selection.before is not None:
+            time = ledger.rows["time"]
+            picked &= (time != NONE) & (time < selection.before.timestamp())
+        messages = np.flatnonzero(picked)
+        if selection.phrase is not None:
+            holds_phrase = Bans([selection.phrase]).found_in
+            return messages[[holds_phrase(self.text_of(message)) for message in messages.tolist()]]
+        return messages
+
+    def text_of(self, message: int) -> str:
+        start, end = self.index.starts[message : message + 2]
+        return self.vocabulary.render(self.index.forms[start:end].tolist())
+
+    def spellings(self, view: View) -> Ints:
+        """For each token id, the id of its commonest form in `view`."""
+        token_of = self.vocabulary.token_of
+        counts = view.form_counts(len(token_of))
+        # Counting forms from the end lets the earliest win a tie.
+        last = len(token_of) - 1
+        best = np.zeros(len(self.vocabulary), np.int64)
+        np.maximum.at(best, token_of, pairs(counts, np.arange(last, -1, -1)))
+        return last - (best & 0xFFFFFFFF)
+
+    def _shown(self, scope: Scope) -> Flags:
+        ledger, audiences = self.ledger, scope.audiences
+        shown: Flags = ledger.rows["live"].copy()
+        if audiences is not None:
+            shown &= ledger.in_places(lambda place: place.heard_by in audiences)
+        if scope.channel is not None:
+            shown &= ledger.in_channel(scope.channel)
+        if scope.author is not None:
+            shown &= ledger.by_author(scope.author)
+        if scope.damped:
+            shown &= ~ledger.repeats()
+        return shown
+
+
+def _word_hashes(tokens: Ints, vocabulary: Vocabulary) -> Ints:
+    """A hash of each message's tokens, punctuation aside."""
+    words = tokens[(vocabulary.kinds != Kind.PUNCTUATION)[tokens]]
+    bigrams = scramble(pairs(words[:-1], words[1:]))
+    bigrams[words[1:] == START] = 0
+    return np.add.reduceat(bigrams, np.flatnonzero(words == START))

@@ -1,0 +1,201 @@
+"""What is known of each message in the index, besides its text."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from markov.index.arrays import Columns, Flags, Ints, pairs, scramble
+from markov.message import Message, MessageId, is_discord_id, plain_id, serial_id, serial_in
+
+T = TypeVar("T", bound=Hashable)
+
+#: A missing id or time.
+NONE = -1
+
+
+class Place(NamedTuple):
+    channel: str | None
+    parent: str | None
+    audience: str | None
+
+    @property
+    def heard_by(self) -> str | None:
+        """The audience that was given, or else the channel's own if it is one of Discord's."""
+        return self.audience or (self.channel if is_discord_id(self.channel) else None)
+
+
+class Codes(Generic[T]):
+    """Numbers for values, in order of first appearance."""
+
+    def __init__(self, values: Iterable[T] = ()) -> None:
+        self.values = list(values)
+        self._codes = {value: code for code, value in enumerate(self.values)}
+
+    def add(self, value: T) -> int:
+        code = self._codes.setdefault(value, len(self.values))
+        if code == len(self.values):
+            self.values.append(value)
+        return code
+
+    def __contains__(self, value: T) -> bool:
+        return value in self._codes
+
+    def get(self, value: T) -> int:
+        return self._codes.get(value, NONE)
+
+    def reduced_to(self, used: Ints) -> tuple["Codes[T]", Ints]:
+        """Only the values whose codes are in `used`, and `used` renumbered."""
+        kept = np.zeros(len(self.values), bool)
+        kept[used] = True
+        reduced = Codes(self.values[code] for code in np.flatnonzero(kept).tolist())
+        return reduced, (np.cumsum(kept) - 1)[used].astype(used.dtype)
+
+
+class Ledger:
+    """A row for each message, in the order learned.
+
+    `serial` rises and is never reused. `id` and `reply_to` hold a numeric id as it is, and any
+    other as -2 minus its code in `names`. `time` is in seconds. `fingerprint` is equal for the same
+    words from one author in one place, and `repeat` marks all but the first live one of those.
+    """
+
+    def __init__(
+        self, rows: Columns, places: Codes[Place], authors: Codes[str | None], names: Codes[str]
+    ) -> None:
+        self.rows = rows
+        self.places = places
+        self.authors = authors
+        self.names = names
+        # Fingerprints whose `repeat` flags may be out of date.
+        self._unmarked: list[Ints] = []
+
+    @classmethod
+    def empty(cls) -> "Ledger":
+        rows = Columns.empty(
+            serial=np.int64,
+            id=np.int64,
+            reply_to=np.int64,
+            time=np.int64,
+            place=np.int32,
+            author=np.int32,
+            fingerprint=np.int64,
+            repeat=np.bool_,
+            live=np.bool_,
+        )
+        return cls(rows, Codes(), Codes(), Codes())
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def last_serial(self) -> int:
+        return int(self.rows["serial"][-1]) if len(self) else 0
+
+    def add(self, messages: Sequence[Message], serials: Sequence[int], hashes: Ints) -> None:
+        """Append messages. `hashes` has a number for each that stands for its words."""
+        where = [(message.channel, message.parent, message.audience) for message in messages]
+        codes = {place: self.places.add(Place(*place)) for place in dict.fromkeys(where)}
+        place = np.array([codes[place] for place in where], np.int32)
+        author = np.array([self.authors.add(message.author) for message in messages], np.int32)
+        fingerprint = _fingerprints(hashes, place, author)
+        self.rows.append(
+            serial=serials,
+            id=[self._id_code(message.id) for message in messages],
+            reply_to=[self._id_code(message.reply_to) for message in messages],
+            time=[int(m.time.timestamp()) if m.time else NONE for m in messages],
+            place=place,
+            author=author,
+            fingerprint=fingerprint,
+            repeat=False,
+            live=True,
+        )
+        self._unmarked.append(fingerprint)
+
+    def remove(self, messages: Ints) -> None:
+        self.rows["live"][messages] = False
+        self._unmarked.append(self.rows["fingerprint"][messages])
+
+    def repeats(self) -> Flags:
+        """Messages whose author said the same in the same place before. Never those with none."""
+        if self._unmarked:
+            fingerprints, repeat = self.rows["fingerprint"], self.rows["repeat"]
+            changed = np.concatenate(self._unmarked)
+            affected = np.isin(fingerprints, changed) if len(changed) < 32 else True
+            rows = np.flatnonzero(affected & self.rows["live"])
+            repeat[rows] = ~self.anonymous(rows)
+            repeat[rows[np.unique(fingerprints[rows], return_index=True)[1]]] = False
+            self._unmarked = []
+        return self.rows["repeat"]
+
+    def anonymous(self, messages: Ints) -> Flags:
+        return self._equal("author", self.authors.get(None), messages)
+
+    def by_author(self, author: str) -> Flags:
+        return self._equal("author", self.authors.get(author))
+
+    def in_channel(self, channel: str) -> Flags:
+        """The messages of a channel and of its threads."""
+        return self.in_places(lambda place: channel in (place.channel, place.parent))
+
+    def in_places(self, wanted: Callable[[Place], bool]) -> Flags:
+        return np.array([wanted(p) for p in self.places.values], bool).take(self.rows["place"])
+
+    def with_id(self, message_id: MessageId) -> Flags:
+        plain = plain_id(message_id)
+        if isinstance(plain, int):
+            return self._equal("id", plain)
+        if plain in self.names:
+            return self._equal("id", -2 - self.names.get(plain))
+        return self._equal("serial", serial_in(plain) or NONE)
+
+    def with_serials(self, serials: Sequence[int]) -> Ints:
+        """The numbers of the messages that have these serials. Unknown ones are left out."""
+        known, wanted = self.rows["serial"], np.asarray(serials, np.int64)
+        rows = known.searchsorted(wanted)
+        found = rows < len(known)
+        return rows[found].compress(known[rows[found]] == wanted[found])
+
+    def id_of(self, message: int) -> MessageId:
+        code = self.rows["id"].item(message)
+        if code == NONE:
+            return serial_id(self.rows["serial"].item(message))
+        return int(code) if code >= 0 else self.names.values[-2 - code]
+
+    def place_of(self, message: int) -> Place:
+        return self.places.values[int(self.rows["place"][message])]
+
+    def compacted(self, hashes: Ints) -> "Ledger":
+        """The live rows alone, with no trace of the others. `hashes` is for the live rows."""
+        rows = self.rows.select(self.rows["live"])
+        places, rows["place"][:] = self.places.reduced_to(rows["place"])
+        authors, rows["author"][:] = self.authors.reduced_to(rows["author"])
+        ids = np.stack([rows["id"], rows["reply_to"]])
+        names, codes = self.names.reduced_to(-2 - ids[ids < NONE])
+        ids[ids < NONE] = -2 - codes
+        rows["id"][:], rows["reply_to"][:] = ids
+        rows["fingerprint"][:] = _fingerprints(hashes, rows["place"], rows["author"])
+        ledger = Ledger(rows, places, authors, names)
+        ledger._unmarked.append(rows["fingerprint"])
+        return ledger
+
+    def copy(self) -> "Ledger":
+        self.repeats()
+        rows = Columns({name: array.copy() for name, array in self.rows.arrays().items()})
+        return Ledger(
+            rows, Codes(self.places.values), Codes(self.authors.values), Codes(self.names.values)
+        )
+
+    def _equal(self, column: str, value: int, messages: Ints | slice = slice(None)) -> Flags:
+        equal: Flags = self.rows[column][messages] == value
+        return equal
+
+    def _id_code(self, message_id: MessageId | None) -> int:
+        if message_id is None:
+            return NONE
+        plain = plain_id(message_id)
+        return plain if isinstance(plain, int) else -2 - self.names.add(plain)
+
+
+def _fingerprints(hashes: Ints, place: Ints, author: Ints) -> Ints:
+    return hashes ^ scramble(~pairs(place, author))

@@ -1,0 +1,127 @@
+"""The text behind token ids and form ids."""
+
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from markov.index.arrays import END, RESERVED, START, UNKNOWN, Columns, Ints
+from markov.text.kinds import Kind
+from markov.text.tokeniser import Tokeniser
+
+_REMEMBERED_CHUNKS = 500_000
+_START_BYTES, _END_BYTES = array("i", [START]).tobytes(), array("i", [END]).tobytes()
+
+
+class _Memo(dict[str, bytes]):
+    def __init__(self, compute: Callable[[str], bytes]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: str) -> bytes:
+        value = self[key] = self._compute(key)
+        return value
+
+
+class Vocabulary:
+    """Ids are given in order of first appearance. It knows nothing of who may see which word."""
+
+    def __init__(
+        self, tokeniser: Tokeniser, forms: list[str], token_of: Ints, tokens: list[str], kinds: Ints
+    ) -> None:
+        self.tokeniser = tokeniser
+        self.forms = forms
+        self.tokens = tokens
+        self._by_form = Columns({"token": token_of})
+        self._by_token = Columns({"kind": kinds})
+        self._chunks = _Memo(self._encode_chunk)
+        self._new_tokens_of: list[int] = []
+        self._new_kinds: list[int] = []
+
+    @classmethod
+    def empty(cls, tokeniser: Tokeniser) -> "Vocabulary":
+        token_of = np.arange(RESERVED, dtype=np.int32)
+        kinds = np.full(RESERVED, Kind.RESERVED, np.int8)
+        return cls(tokeniser, [""] * RESERVED, token_of, [""] * RESERVED, kinds)
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    @property
+    def token_of(self) -> Ints:
+        """The token id of each form id."""
+        return self._by_form["token"]
+
+    @property
+    def kinds(self) -> Ints:
+        """The `Kind` of each token id."""
+        return self._by_token["kind"]
+
+    def learn(self, texts: Iterable[str]) -> Ints:
+        """The form ids of `texts`, each between START and END. New forms get new ids."""
+        if len(self._chunks) > _REMEMBERED_CHUNKS:
+            self._chunks.clear()
+        encode, chunks, join = self._chunks.__getitem__, self.tokeniser.chunks, b"".join
+        try:
+            encoded = [_START_BYTES + join(map(encode, chunks(t))) + _END_BYTES for t in texts]
+        finally:
+            self._by_form.append(token=self._new_tokens_of)
+            self._by_token.append(kind=self._new_kinds)
+            self._new_tokens_of, self._new_kinds = [], []
+        return np.frombuffer(join(encoded), np.int32)
+
+    def look_up(self, forms: Iterable[str]) -> list[int]:
+        """The token ids of `forms`, with UNKNOWN for those never learned."""
+        find, fold = self._token_ids.get, self.tokeniser.fold
+        return [find(fold(form), UNKNOWN) for form in forms]
+
+    def render(self, forms: Iterable[int]) -> str:
+        return "".join([self.forms[form] for form in forms]).strip()
+
+    def reduced_to(self, used: Ints) -> tuple["Vocabulary", Ints]:
+        """A vocabulary of only the form ids in `used`, in the same order, and `used` renumbered."""
+        forms = np.zeros(len(self.forms), bool)
+        forms[used] = forms[:RESERVED] = True
+        tokens = np.zeros(len(self.tokens), bool)
+        tokens[self.token_of[forms]] = True
+        reduced = Vocabulary(
+            self.tokeniser,
+            list(compress(self.forms, forms.tolist())),
+            (np.cumsum(tokens, dtype=np.int32) - 1)[self.token_of[forms]],
+            list(compress(self.tokens, tokens.tolist())),
+            self.kinds[tokens],
+        )
+        return reduced, used if forms.all() else (np.cumsum(forms, dtype=np.int32) - 1)[used]
+
+    def copy(self) -> "Vocabulary":
+        return Vocabulary(self.tokeniser, self.forms[:], self.token_of, self.tokens[:], self.kinds)
+
+    @cached_property
+    def _token_ids(self) -> dict[str, int]:
+        return _numbered(self.tokens)
+
+    @cached_property
+    def _form_ids(self) -> dict[str, int]:
+        return _numbered(self.forms)
+
+    def _encode_chunk(self, chunk: str) -> bytes:
+        known = self._form_ids.get
+        ids = [known(form) or self._add(form) for form in self.tokeniser.forms_in(chunk)]
+        return array("i", ids).tobytes()
+
+    def _add(self, form: str) -> int:
+        token = self.tokeniser.fold(form)
+        token_id = self._token_ids.setdefault(token, len(self.tokens))
+        if token_id == len(self.tokens):
+            self.tokens.append(token)
+            self._new_kinds.append(self.tokeniser.kind(form))
+        self._new_tokens_of.append(token_id)
+        form_id = self._form_ids[form] = len(self.forms)
+        self.forms.append(form)
+        return form_id
+
+
+def _numbered(texts: Sequence[str]) -> dict[str, int]:
+    # A comprehension, unlike dict(zip(...)), lets other threads run while it works.
+    return {text: number for number, text in enumerate(texts) if number >= RESERVED}

@@ -1,0 +1,19 @@
+"""The kinds of token. Their numbers are stored with the index."""
+
+from enum import IntEnum
+
+
+class Kind(IntEnum):
+    WORD = 0
+    #: One character of a script written without spaces.
+    GLYPH = 1
+    PUNCTUATION = 2
+    EMOJI = 3
+    CUSTOM_EMOJI = 4
+    CODE = 5
+    LINK = 6
+    MENTION = 7
+    SPOILER = 8
+    REDACTED = 9
+    #: START, END and UNKNOWN, which have no text.
+    RESERVED = 10

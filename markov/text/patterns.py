@@ -1,0 +1,63 @@
+"""What a token of chat looks like."""
+
+import regex
+
+from markov.text.kinds import Kind
+from markov.text.secrets import REDACTED
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_KATAKANA = r"\p{Katakana}ーｰﾞﾟ"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}{_KATAKANA}\uFE0F\u20E3]]"
+_URL_PART = rf"[^\s<>\"`|()\[\]{_UNSPACED}{_KATAKANA}、。（）「」！？]"
+
+# These may hold spaces. Each is one token, so that no walk can open one and leave it unclosed.
+_CODE = r"```.+?```|``[^\n]+?``|`[^`\n]+`"
+_SPOILER = r"\|\|.+?\|\|"
+_MASKED_LINK = r"\[[^\[\]\n]{0,300}\]\(<?https?://[^\s()]{1,2000}\)"
+_COMMAND = r"</[\w\x20-]{1,100}:\d+>"
+
+_EMOTICON = r"""
+    ¯\\?\\_\(ツ\)\\?_/¯ | \\o/ | </?3+(?!\d)
+  | (?<!\w) (?: [\^>oOT;-]_+[\^<oOT;-] | \^\^+ | o/ | D: ) (?!\w)
+  | (?<![\d:;=]) [:;=] ['-]? (?: \)+ | \(+ | [DPpOoSs3/\\|*\]\[] ) (?![\w/|*])
+"""
+
+# Tried in this order at each place.
+_TOKENS = {
+    Kind.REDACTED: regex.escape(REDACTED),
+    Kind.CODE: _CODE,
+    Kind.SPOILER: _SPOILER,
+    Kind.LINK: rf"""
+        {_MASKED_LINK} | <https?://[^\s<>]+>
+      | (?i: (?:https?|ftp):// | www\. ) (?: {_URL_PART} | \({_URL_PART}*\) )+ (?<![.,;:!?'*_~])
+    """,
+    Kind.MENTION: rf"""
+        <(?:@[!&]?|\#)\d+> | {_COMMAND} | <id:\w+> | @ (?:{_LETTER}|_)+ (?:[.-]{_LETTER}+)*
+    """,
+    Kind.CUSTOM_EMOJI: r"<a?:\w+:\d+> | (?<![\w:]) :(?:[A-Za-z_][\w+-]{1,31}|[+-]1|100):",
+    Kind.EMOJI: rf"""
+        (?= \p{{Extended_Pictographic}} | \p{{Regional_Indicator}} | [\d\#*]\uFE0F?\u20E3 ) \X
+      | {_EMOTICON}
+    """,
+    Kind.WORD: rf"""
+        <t:-?\d+(?::\w)?> | \p{{Katakana}}[{_KATAKANA}]*
+      | (?: (?<!\S) (?: [~.]?/ | --? | [.\#$] ) )?      # a path, a flag, an extension, a tag
+        {_LETTER}+ (?: (?: ['’./@-] | _+ | (?<=\d)[,:](?=\d) ) {_LETTER}+ )*
+        (?: (?<=[A-Za-z]) (?:\+\+|\#) (?!\w) )?         # C++ and C#
+    """,
+    Kind.GLYPH: rf"(?=[{_UNSPACED}{_KATAKANA}]) \X",
+    Kind.PUNCTUATION: r"""
+        [.!?…。！？]+ | \*+ | _+ | ~+ | -+ | =+ | `+ | \|+ | &+ | /+ | \\\S | (?=\S)\X
+    """,
+}
+_FLAGS = regex.VERBOSE | regex.DOTALL | regex.VERSION1
+
+#: A token with the white space before it.
+FORM = regex.compile(r"\s*+(?:" + "|".join(f"(?:{p}\n)" for p in _TOKENS.values()) + ")", _FLAGS)
+#: A whole token; the name of the group that matched is its kind.
+TOKEN = regex.compile("|".join(f"(?P<{k.name}>{p}\n)" for k, p in _TOKENS.items()), _FLAGS)
+#: Text between white space, except that the tokens which may hold spaces are kept whole.
+CHUNK = regex.compile(
+    rf"\s*+(?:[^\s`|<\[]+|{_CODE}|{_SPOILER}|{_MASKED_LINK}|{_COMMAND}|\S)+",
+    _FLAGS & ~regex.VERBOSE,
+)
