@@ -1,0 +1,51 @@
+"""The views that one question is asked of, with their weights."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from markov.corpus.corpus import Corpus
+from markov.errors import EmptyModelError, InputError
+from markov.index.arrays import UNKNOWN, Ints
+from markov.index.view import View
+from markov.options import Settings
+
+
+class Blend:
+    """Nearly always one view. `like` and `mix` make it several."""
+
+    def __init__(self, corpus: Corpus, settings: Settings, *, damped: bool = False) -> None:
+        self.corpus = corpus
+        #: Everything that the question may use; the parts are all within it.
+        self.whole = corpus.view(settings.scope(damped=damped))
+        if not self.whole.messages:
+            raise EmptyModelError(_why_empty(corpus, settings))
+        self.views: list[View] = []
+        weights = []
+        for scope, weight in settings.weighted_scopes(damped=damped):
+            view = corpus.view(scope)
+            if not view.messages:
+                whose = f"by {scope.author}" if scope.author else f"in {scope.channel}"
+                raise InputError(f"No message {whose} has been learned that can be used here.")
+            self.views.append(view)
+            weights.append(weight)
+        self.weights = [weight / sum(weights) for weight in weights]
+
+    def token_ids(self, forms: Iterable[str]) -> list[int]:
+        """A word learned only outside these views is as unknown as one never learned."""
+        return [
+            token if any(view.has(token) for view in self.views) else UNKNOWN
+            for token in self.corpus.vocabulary.look_up(forms)
+        ]
+
+    def known(self, tokens: Ints) -> Ints:
+        """`token_ids`, for an array of ids already looked up."""
+        size = len(self.corpus.vocabulary)
+        counts = sum(view.token_counts(size)[tokens] for view in self.views)
+        return np.where(counts, tokens, UNKNOWN)
+
+
+def _why_empty(corpus: Corpus, settings: Settings) -> str:
+    if not corpus.view().messages or settings.audiences is not None:
+        return "Nothing has been learned yet. Teach it some messages first."
+    return f"Nothing has been learned in the channel {settings.channel}."

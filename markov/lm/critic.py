@@ -1,0 +1,96 @@
+"""Judging a finished draft: is it new, whole and allowed?"""
+
+from enum import IntEnum
+
+from markov.corpus.corpus import Corpus
+from markov.index.arrays import RESERVED
+from markov.lm.draft import TYPED, Draft
+from markov.lm.novelty import Novelty
+from markov.lm.walker import Walker
+from markov.options import Settings
+from markov.text.markup import unmatched
+from markov.text.secrets import REDACTED
+
+_ENOUGH_WORDS = 4
+_AFTER_ADDRESS = frozenset(":,、")
+
+
+class Fault(IntEnum):
+    """Bits, so that a sum of faults is as bad as the worst of them."""
+
+    SHORT = 1
+    UNBALANCED = 2
+    CUT = 4
+    COPY = 8
+    #: Never to be said, even when there is nothing else.
+    FORBIDDEN = 16
+
+
+class Critic:
+    def __init__(
+        self, corpus: Corpus, settings: Settings, novelty: Novelty, walker: Walker
+    ) -> None:
+        self._authors = corpus.ledger.authors
+        self._settings = settings
+        self._novelty = novelty
+        self._tokens_per_word = walker.tokens_per_word
+
+    def tidy(self, draft: Draft) -> int:
+        """Take out stray marks and an opening "name:". Returns every fault but COPY."""
+        said = [place for place, text in enumerate(draft.texts) if text]
+        for place in self._address(draft, said):
+            draft.texts[place] = ""
+        strays = [said[stray] for stray in unmatched([draft.texts[place] for place in said])]
+        for place in strays:
+            if draft.positions[place] != TYPED:
+                # The space stays, or the words on either side would run together.
+                stray = draft.texts[place]
+                draft.texts[place] = ""
+                if place + 1 < len(draft.texts) and draft.texts[place + 1][:1].isalnum():
+                    draft.texts[place + 1] = stray[: -len(stray.lstrip())] + draft.texts[place + 1]
+        words = self.words(draft)
+        short = not words or len(words) < _ENOUGH_WORDS * self._tokens_per_word(words[0])
+        return (
+            Fault.SHORT * (short and not self._settings.max_words and not self._settings.max_chars)
+            + Fault.UNBALANCED * bool(strays)
+            + Fault.CUT * draft.cut
+            + Fault.FORBIDDEN * self._is_forbidden(draft)
+        )
+
+    def is_copy(self, draft: Draft, *, common_is_free: bool = True) -> bool:
+        words = self.words(draft)
+        if not words or not self._settings.novelty:
+            return False
+        typed = [t for t, p in zip(draft.tokens, draft.positions, strict=True) if p == TYPED]
+        allowed = min(round((1 - self._settings.novelty) * len(words)), len(words) - 1)
+        allowed = max(allowed, len(self._novelty.words(typed)))
+        word = self._tokens_per_word(words[0])
+        return self._novelty.is_copy(words, allowed, word, common_is_free=common_is_free)
+
+    def words(self, draft: Draft) -> list[int]:
+        parts = zip(draft.tokens, draft.texts, draft.positions, strict=True)
+        return self._novelty.words([token for token, text, at in parts if text or at == TYPED])
+
+    def _address(self, draft: Draft, said: list[int]) -> list[int]:
+        """The places of an opening that only names the person spoken to."""
+        opening = [place for place in said[:2] if draft.positions[place] != TYPED]
+        texts = [draft.texts[place].strip() for place in opening]
+        if opening[:1] != said[:1] or not opening:
+            return []
+        if texts[0] in _AFTER_ADDRESS:
+            return opening[:1]
+        named = len(texts) == 2 and texts[0] in self._authors and texts[1] in _AFTER_ADDRESS
+        return opening if named else []
+
+    def _is_forbidden(self, draft: Draft) -> bool:
+        settings, text = self._settings, draft.text
+        parts = zip(draft.tokens, draft.texts, draft.positions, strict=True)
+        drawn = "".join([text for token, text, at in parts if at != TYPED and token >= RESERVED])
+        words = len(text.split())
+        return (
+            not drawn.strip()
+            or not settings.min_words <= words <= (settings.max_words or words)
+            or not settings.min_chars <= len(text) <= (settings.max_chars or len(text))
+            or REDACTED in drawn
+            or settings.bans.found_in(text)
+        )

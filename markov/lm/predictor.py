@@ -1,0 +1,76 @@
+"""Probabilities for a question: the chosen smoothing over each view of its blend."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from markov.corpus.corpus import Corpus
+from markov.index.arrays import Floats, Ints
+from markov.index.view import View
+from markov.lm.blend import Blend
+from markov.lm.ngram import NgramModel, Prediction
+from markov.options import Settings
+
+DEFAULT_SMOOTHING = "kneser-ney"
+DEFAULT_ORDER = {"word": 3, "char": 6}
+
+_REMEMBERED_MODELS = 16
+
+
+class LanguageModel(Protocol):
+    """What `next`, `score` and speaking need of a smoothing method. See `NgramModel`."""
+
+    view: View
+    order: int
+
+    def distribution(self, history: Sequence[int], token_ids: int) -> Floats: ...
+    def predict(self, tokens: Ints, token_ids: int) -> Prediction: ...
+    def release(self) -> None: ...
+
+
+def make_model(corpus: Corpus, view: View, settings: Settings) -> LanguageModel:
+    order = settings.order or DEFAULT_ORDER[corpus.tokeniser.unit]
+    return NgramModel(view, settings.smoothing or DEFAULT_SMOOTHING, order, settings.k)
+
+
+class Predictor:
+    """A weighted sum of language models, which is a distribution because each of them is."""
+
+    def __init__(self, blend: Blend, models: list[LanguageModel]) -> None:
+        self.blend = blend
+        self.models = models
+        self._token_ids = len(blend.corpus.vocabulary)
+
+    def distribution(self, history: Sequence[int]) -> Floats:
+        return self._mixed([model.distribution(history, self._token_ids) for model in self.models])
+
+    def predict(self, tokens: Ints) -> Prediction:
+        parts = [model.predict(tokens, self._token_ids) for model in self.models]
+        if len(parts) == 1:
+            return parts[0]
+        orders = np.max([part.order for part in parts], axis=0)
+        return Prediction(self._mixed([part.probability for part in parts]), orders)
+
+    def _mixed(self, parts: list[Floats]) -> Floats:
+        return parts[0] if len(parts) == 1 else np.average(parts, 0, self.blend.weights)
+
+
+class Predictors:
+    """Keeps recent models, because fitting one means counting its whole view."""
+
+    def __init__(self) -> None:
+        self._models: dict[tuple[View, str | None, int | None, float], LanguageModel] = {}
+
+    def get(self, blend: Blend, settings: Settings) -> Predictor:
+        models = []
+        for view in blend.views:
+            key = view, settings.smoothing, settings.order, settings.k
+            model = self._models.pop(key, None) or make_model(blend.corpus, view, settings)
+            self._models[key] = model
+            models.append(model)
+        for key, model in list(self._models.items())[: -len(models)]:
+            model.release()
+            if len(self._models) > _REMEMBERED_MODELS:
+                del self._models[key]
+        return Predictor(blend, models)

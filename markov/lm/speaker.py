@@ -1,0 +1,180 @@
+"""Speaking: draw candidates from the model, and pick one that is new and whole."""
+
+import re
+from collections.abc import Callable
+
+from markov.errors import InputError, NothingToSayError
+from markov.index.arrays import END, START, UNKNOWN
+from markov.lm.blend import Blend
+from markov.lm.critic import Critic, Fault
+from markov.lm.draft import BACKWARD, FORWARD, TYPED, Draft
+from markov.lm.novelty import Novelty
+from markov.lm.predictor import Predictor
+from markov.lm.sampling import is_plain
+from markov.lm.steps import Steps
+from markov.lm.walker import Walker
+from markov.options import Settings
+from markov.text.kinds import Kind
+
+_GAP = re.compile(r"(?<![A-Za-z0-9_])_{3,}(?![A-Za-z0-9_])")
+_MOST_GAPS = 10
+_GAP_WORDS = 6
+
+# Work is bounded by a count of candidates, not by the clock, so that a seed repeats.
+_TRIES = 40
+_TRIES_FOR_A_LENGTH = 400
+#: With no more messages than this, repeating one is better than breaking off.
+_TINY_BRAIN = 10
+
+
+class Speaker:
+    """Made for one request."""
+
+    def __init__(self, blend: Blend, settings: Settings, predictor: Predictor | None) -> None:
+        self.blend = blend
+        self.settings = settings
+        self.steps = Steps(blend, settings, predictor)
+        novelty = Novelty(blend.corpus, blend.whole)
+        self.walker = Walker(blend, settings, self.steps, novelty)
+        self.critic = Critic(blend.corpus, settings, novelty, self.walker)
+
+    def generate(self) -> Draft:
+        return self.pick(lambda: self.walker.grow(Draft.typed("", [START]), FORWARD))
+
+    def about(self, words: str) -> Draft:
+        """A message with `words` somewhere in it."""
+        if not words.strip():
+            return self.generate()
+        phrase = self._typed(words)
+        return self.pick(lambda: self.around(self._with_stand_ins(phrase)))
+
+    def around(self, middle: Draft) -> Draft:
+        draft = middle.copy()
+        if draft.tokens[0] != START:
+            self.walker.grow(draft, BACKWARD)
+        return draft if draft.tokens[-1] == END else self.walker.grow(draft, FORWARD)
+
+    def complete(self, phrase: str) -> Draft:
+        """Continue `phrase`, or fill each `___` in it."""
+        texts = _GAP.split(phrase)
+        if len(texts) > _MOST_GAPS + 1:
+            raise InputError(f"A phrase can have at most {_MOST_GAPS} gaps.")
+        if len(texts) == 1:
+            texts.append("")
+        parts = [self._typed(text) for text in texts if text.strip()]
+        if not parts:
+            return self.generate()
+        self._refuse_banned(" ".join(texts))
+        open_start, open_end = not texts[0].strip(), not texts[-1].strip()
+        if not open_start:
+            parts[0] = Draft.typed("", [START]) + parts[0]
+        if not open_end:
+            parts[-1] = parts[-1] + Draft.typed("", [END])
+
+        def attempt() -> Draft:
+            draft, *rest = map(self._with_stand_ins, parts)
+            for part in rest:
+                draft = self._bridge(draft, part)
+            if open_start:
+                self.walker.grow(draft, BACKWARD, at_least=1)
+            return self._continued(draft) if open_end else draft
+
+        return self.pick(attempt)
+
+    def pick(self, attempt: Callable[[], Draft]) -> Draft:
+        """The first draft with no fault, or else the least bad one that may be said at all."""
+        settings, walker = self.settings, self.walker
+        if settings.raw:
+            return attempt()
+        has_length = (
+            settings.min_words + settings.min_chars or settings.max_words or settings.max_chars
+        )
+        faults, best = self._best_of(attempt, _TRIES_FOR_A_LENGTH if has_length else _TRIES)
+        if faults >= Fault.CUT:
+            walker.may_skip = True
+            walker.may_recite |= self.blend.whole.messages <= _TINY_BRAIN
+            last_faults, last = self._best_of(attempt, _TRIES // 4)
+            walker.may_skip, walker.may_recite = False, not settings.novelty
+            if last_faults < faults:
+                faults, best = last_faults, last
+        if faults >= Fault.FORBIDDEN:
+            raise NothingToSayError(
+                "Nothing learned so far makes a text of that length."
+                if has_length
+                else "Nothing learned so far makes a text that may be said. Teach it some more."
+            )
+        return best
+
+    def _best_of(self, attempt: Callable[[], Draft], tries: int) -> tuple[int, Draft]:
+        walker = self.walker
+        least, best = 2 * Fault.FORBIDDEN, Draft()
+        for _ in range(tries):
+            walker.first_step = None
+            draft = attempt()
+            faults = self.critic.tidy(draft)
+            if faults < least and self.critic.is_copy(draft):
+                faults += Fault.COPY
+            if faults < least:
+                least, best = faults, draft
+            if not faults:
+                break
+            if walker.first_step is not None and not is_plain(self.settings):
+                walker.avoided.add(walker.first_step)
+        walker.avoided.clear()
+        return least, best
+
+    def _continued(self, draft: Draft) -> Draft:
+        """Add at least a word, even after one that has only ever ended a message."""
+        given = len(draft.tokens)
+        self.walker.grow(draft, FORWARD, at_least=1)
+        if len(draft.tokens) == given and draft.cut and not self.settings.raw:
+            draft.tokens[-1], draft.cut = self._stand_in(START), False
+            self.walker.grow(draft, FORWARD, at_least=1)
+        return draft
+
+    def _bridge(self, left: Draft, right: Draft) -> Draft:
+        """Join two drafts with a few words, grown from the side whose edge is the rarer."""
+        view = self.blend.whole
+        left_edge, right_edge = left.edge(1, FORWARD), right.edge(1, BACKWARD)
+        forward = len(view.occurrences(left_edge)) <= len(view.occurrences(right_edge))
+
+        def fits(_: Draft) -> bool:
+            return any(
+                view.occurs_more_than(left.edge(n, FORWARD) + right.edge(3 - n, BACKWARD), 0)
+                for n in (1, 2)
+            )
+
+        growing, direction = (left, FORWARD) if forward else (right, BACKWARD)
+        self.walker.grow(growing, direction, at_least=1, at_most=_GAP_WORDS, until=fits)
+        return left + right
+
+    def _typed(self, text: str) -> Draft:
+        self._refuse_banned(text)
+        tokeniser = self.blend.corpus.tokeniser
+        tokens = self.blend.token_ids(tokeniser.forms(text)) or [UNKNOWN]
+        spaced = tokeniser.unit == "word" and self.walker.tokens_per_word(tokens[0]) == 1
+        return Draft.typed(" " * spaced + text.strip(), tokens)
+
+    def _refuse_banned(self, text: str) -> None:
+        if not self.settings.raw and self.settings.bans.found_in(text):
+            raise InputError("That has a word in it that is banned here.")
+
+    def _with_stand_ins(self, typed: Draft) -> Draft:
+        """A copy in which an unknown word at either edge is played by a known one."""
+        draft = typed.copy()
+        for place in {0, len(draft.tokens) - 1}:
+            if draft.tokens[place] == UNKNOWN and draft.positions[place] == TYPED:
+                draft.tokens[place] = self._stand_in(draft.tokens[place - 1] if place else START)
+        return draft
+
+    def _stand_in(self, before: int) -> int:
+        """A word that could have come after the token `before`."""
+        view, corpus = self.blend.whole, self.blend.corpus
+        token = UNKNOWN
+        for context in (before, START):
+            occurrences = view.occurrences((context,))
+            for _ in range(8 if occurrences else 0):
+                token = corpus.index.token_at[self.steps.any_of(occurrences) + 1]
+                if corpus.vocabulary.kinds[token] in (Kind.WORD, Kind.GLYPH):
+                    return token
+        return START

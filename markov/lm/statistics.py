@@ -1,0 +1,52 @@
+"""The size and shape of what a view holds."""
+
+import numpy as np
+
+from markov.corpus.corpus import Corpus
+from markov.index.arrays import END, RESERVED, START, UNKNOWN
+from markov.index.census import count_ngrams, spell_out
+from markov.index.view import View
+from markov.results import Ngram, OrderStats, Stats
+
+#: How the tokens with no text are shown in a list of n-grams. The tokeniser splits these up, so
+#: they cannot be mistaken for anything typed.
+MARKERS = {START: "⟨start⟩", END: "⟨end⟩", UNKNOWN: "⟨unknown⟩"}
+
+
+def stats(corpus: Corpus, view: View, order: int) -> Stats:
+    ledger = corpus.ledger
+    vocabulary = int(np.count_nonzero(view.token_counts()[RESERVED:]))
+    orders = {}
+    for n, (table, suffix, keys) in enumerate(count_ngrams(view, order, len(corpus.vocabulary)), 1):
+        arrays = table.context, table.token, table.counts, table.lefts, suffix, keys
+        orders[n] = OrderStats(
+            types=len(table.token),
+            contexts=int(np.count_nonzero(table.total())),
+            # Each place in an n-gram can also hold one boundary: the start, or last, the end.
+            share_of_possible=len(table.token) / (vocabulary + 1) ** n,
+            memory_bytes=sum(array.nbytes for array in arrays),
+        )
+    authors = {ledger.authors.values[code] for code in np.unique(ledger.rows["author"][view.shown])}
+    places = [ledger.places.values[code] for code in np.unique(ledger.rows["place"][view.shown])]
+    return Stats(
+        messages=view.messages,
+        tokens=view.size - 2 * view.messages,
+        vocabulary=vocabulary,
+        authors=len(authors - {None}),
+        channels=len({place.channel for place in places} - {None}),
+        orders=orders,
+        memory_bytes=corpus.index.nbytes + ledger.rows.nbytes,
+    )
+
+
+def commonest_ngrams(corpus: Corpus, view: View, order: int, top: int) -> list[Ngram]:
+    levels = count_ngrams(view, order, len(corpus.vocabulary))
+    counts = levels[-1].table.counts
+    rows = np.argsort(-counts, kind="stable")[: top or None]
+    names = corpus.vocabulary.tokens
+    return [
+        Ngram(tuple(MARKERS.get(token) or names[token] for token in tokens), count)
+        for tokens, count in zip(
+            spell_out(levels, order, rows).tolist(), counts[rows].tolist(), strict=True
+        )
+    ]

@@ -1,0 +1,28 @@
+"""Which tokens may be said aloud, and as what."""
+
+from markov.corpus.vocabulary import Vocabulary
+from markov.options import Rewrite
+from markov.text.kinds import Kind
+from markov.text.secrets import REDACTED
+
+_NEVER = frozenset([Kind.LINK, Kind.SPOILER, Kind.REDACTED])
+_CHECKED = _NEVER | {Kind.MENTION, Kind.CUSTOM_EMOJI, Kind.CODE}
+# Code is one token, so saying a long piece of it would be reciting.
+_LONGEST_CODE = 4
+
+
+def spoken(vocabulary: Vocabulary, form: int, kind: int, rewrite: Rewrite | None) -> str | None:
+    """What to say for a form, with the space before it, or None if it is not to be said."""
+    text = vocabulary.forms[form]
+    if kind not in _CHECKED:
+        return text
+    if kind in _NEVER:
+        return None
+    surface = text.lstrip()
+    if kind == Kind.CODE:
+        hides_more = any(mark in surface for mark in ("```", "://", "||", "@", REDACTED))
+        return None if hides_more or len(surface.split()) > _LONGEST_CODE else text
+    if rewrite is None:
+        return None if kind == Kind.MENTION else text
+    said = rewrite(surface)
+    return said and text.removesuffix(surface) + said

@@ -1,0 +1,149 @@
+"""Growing a draft to the edge of a message, refusing the steps that must not be taken."""
+
+import math
+from collections.abc import Callable
+
+from markov.index.arrays import END, START
+from markov.lm.blend import Blend
+from markov.lm.draft import BACKWARD, FORWARD, TYPED, Draft
+from markov.lm.novelty import Novelty
+from markov.lm.steps import Steps, boundary
+from markov.lm.voice import spoken
+from markov.options import Settings
+from markov.text.kinds import Kind
+
+# How many words one walk may add when no length was asked for. Chains lose their thread by then.
+_USUAL_WORDS = 30
+_RAW_WORDS = 1000
+# Enough tokens to hold any ordinary banned phrase. The whole text is checked again at the end.
+_BAN_WINDOW = 12
+
+
+class Walker:
+    def __init__(self, blend: Blend, settings: Settings, steps: Steps, novelty: Novelty) -> None:
+        #: Set for a last resort: pass silently over what cannot be said.
+        self.may_skip = False
+        #: Set for a last resort, when there is too little to say anything new.
+        self.may_recite = not settings.novelty
+        #: First steps that led nowhere, which a greedy walk would otherwise take every time.
+        self.avoided: set[int] = set()
+        self.first_step: int | None = None
+        self._settings = settings
+        self._steps = steps
+        self._novelty = novelty
+        self._index = blend.corpus.index
+        self._vocabulary = blend.corpus.vocabulary
+        self._kind_of = self._vocabulary.kinds.data
+        self._by_character = blend.corpus.tokeniser.unit == "char"
+        asked = max(settings.min_words, settings.min_chars // 4)
+        self._most_words = settings.max_words or (
+            _RAW_WORDS if settings.raw else _USUAL_WORDS + 2 * asked
+        )
+
+    def tokens_per_word(self, token: int) -> float:
+        if self._by_character:
+            return 5
+        return 2 if self._kind_of[token] == Kind.GLYPH else 1
+
+    def grow(
+        self,
+        draft: Draft,
+        direction: int,
+        *,
+        at_least: int = 0,
+        at_most: float = math.inf,
+        until: Callable[[Draft], bool] | None = None,
+    ) -> Draft:
+        """Extend `draft` in place by `at_least` words, to a boundary or `until` that holds."""
+        settings, stop = self._settings, boundary(direction)
+        edge = -1 if direction == FORWARD else 0
+        words, chars, added = len(draft.text.split()), len(draft.text), 0.0
+        most_words = settings.max_words or math.inf
+        most_chars = settings.max_chars or math.inf
+        at_most = min(at_most, 2 * self._most_words if settings.max_words else self._most_words)
+        for _ in range(int(10 * at_most)):
+            too_short = added < at_least or (
+                direction == FORWARD and (words < settings.min_words or chars < settings.min_chars)
+            )
+            if not self._step(draft, direction, may_stop=not too_short and until is None):
+                break
+            token, text = draft.tokens[edge], draft.texts[edge]
+            if token == stop:
+                return draft
+            words += text[:1].isspace() or not chars
+            chars += len(text) - (not chars and text[:1].isspace())
+            if text and self._kind_of[token] != Kind.PUNCTUATION:
+                added += 1 / self.tokens_per_word(token)
+            if words > most_words or chars > most_chars or added > at_most:
+                del draft.tokens[edge], draft.texts[edge], draft.positions[edge]
+                break
+            if until and added >= at_least and until(draft):
+                return draft
+        draft.cut = True
+        return draft
+
+    def _step(self, draft: Draft, direction: int, *, may_stop: bool) -> bool:
+        token_at, form_at = self._index.token_at, self._index.form_at
+        for position, context in self._steps.propose(draft, direction):
+            token = token_at[position]
+            if self._settings.raw:
+                text: str | None = self._vocabulary.forms[form_at[position]]
+            elif token in (START, END):
+                text = "" if may_stop else None
+            else:
+                text = self._text_if_allowed(draft, position, direction)
+            if text is None:
+                continue
+            if self.first_step is None:
+                if token in self.avoided:
+                    continue
+                self.first_step = token
+            if direction == BACKWARD:
+                self._respace(draft, position + 1)
+            if context < min(self._steps.usual_context(token), len(draft.tokens)):
+                draft.seams += 1
+            draft.add(token, text, position, direction)
+            return True
+        return False
+
+    def _text_if_allowed(self, draft: Draft, position: int, direction: int) -> str | None:
+        token, settings = self._index.token_at[position], self._settings
+        kind = self._kind_of[token]
+        text = spoken(self._vocabulary, self._index.form_at[position], kind, settings.rewrite)
+        if text is None:
+            # A mention that opens a message only says whom it is for: the rest is whole without it.
+            if kind == Kind.MENTION and self._index.token_at[position - 1] == START:
+                return ""
+            return "" if self.may_skip else None
+        if token in draft.tokens and self._would_loop(draft, token, direction):
+            return None
+        word = self.tokens_per_word(token)
+        if not self.may_recite and self._novelty.would_recite(draft, position, direction, word):
+            return None
+        if settings.bans:
+            before, after = draft.texts[-_BAN_WINDOW:], draft.texts[:_BAN_WINDOW]
+            near = [*before, text] if direction == FORWARD else [text, *after]
+            if settings.bans.found_in("".join(near)):
+                return None
+        return text
+
+    def _would_loop(self, draft: Draft, token: int, direction: int) -> bool:
+        edge = draft.edge(2 * int(self.tokens_per_word(token)), direction)
+        ngram = [*edge, token] if direction == FORWARD else [token, *edge]
+        recent = list(draft.edge(20 * len(ngram), direction))
+        return any(
+            recent[place : place + len(ngram)] == ngram
+            for place, first in enumerate(recent)
+            if first == ngram[0]
+        )
+
+    def _respace(self, draft: Draft, position: int) -> None:
+        """The old first token gets the case and spacing that it has after the new one."""
+        form = self._vocabulary.forms[self._index.form_at[position]]
+        first = draft.texts[0]
+        if not first or self._by_character:
+            return
+        if draft.positions[0] != TYPED and self._kind_of[draft.tokens[0]] == Kind.WORD:
+            draft.texts[0] = form
+        else:
+            draft.texts[0] = form.removesuffix(form.lstrip()) + first.lstrip()

@@ -1,0 +1,105 @@
+"""What the verbs of `Model` and `Brain` return."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from markov.message import MessageId
+
+
+class Piece(NamedTuple):
+    """A stretch of generated text and the message it came from. Typed words have no source."""
+
+    text: str
+    source: MessageId | None = None
+    channel: str | None = None
+    audience: str | None = None
+
+
+@dataclass(frozen=True)
+class Utterance:
+    text: str
+    pieces: tuple[Piece, ...] = ()
+    #: For a reply, how well it bears on the prompt: from 0, not at all, to 1.
+    relevance: float = 0.0
+
+    @property
+    def sources(self) -> list[MessageId]:
+        """The ids of the messages that the text was made from."""
+        return list(dict.fromkeys(p.source for p in self.pieces if p.source is not None))
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Candidate(NamedTuple):
+    #: None is the end of the message.
+    token: str | None
+    probability: float
+    #: How often it followed the matched context.
+    count: int  # type: ignore[assignment]
+    #: The white space that usually comes before it.
+    space: str = " "
+
+
+class Candidates(list[Candidate]):
+    """Next tokens, likeliest first."""
+
+    def __init__(self, candidates: Iterable[Candidate], unknown: float, order: int) -> None:
+        super().__init__(candidates)
+        #: The probability left for words never seen.
+        self.unknown = unknown
+        #: The length of the matched context, plus one.
+        self.order = order
+
+
+class TokenScore(NamedTuple):
+    #: As typed. None is the end of the message.
+    token: str | None
+    probability: float
+    #: The length of the longest learned n-gram that ends here.
+    order: int
+    known: bool
+    #: The white space typed before it.
+    space: str = ""
+
+
+@dataclass(frozen=True)
+class Score:
+    #: Infinite if a token has probability 0, which only `mle` allows.
+    perplexity: float
+    log10_probability: float
+    #: The share of held-out messages that are less surprising, from 0 to 100. None if too few.
+    percentile: float | None
+    tokens: list[TokenScore]
+
+
+class OrderStats(NamedTuple):
+    #: Distinct n-grams, counting the start and end of a message as tokens.
+    types: int
+    contexts: int
+    #: The share of the V^n possible n-grams that were seen.
+    share_of_possible: float
+    #: Bytes that the counts of this order take in memory, once they are counted.
+    memory_bytes: int
+
+
+@dataclass(frozen=True)
+class Stats:
+    messages: int
+    tokens: int
+    vocabulary: int
+    authors: int
+    channels: int
+    orders: dict[int, OrderStats]
+    #: The arrays that serve every order.
+    memory_bytes: int
+
+    @property
+    def ngrams(self) -> dict[int, int]:
+        return {order: stats.types for order, stats in self.orders.items()}
+
+
+class Ngram(NamedTuple):
+    tokens: tuple[str, ...]
+    count: int  # type: ignore[assignment]
