@@ -1,0 +1,1 @@
+"""Alembic migrations. They are installed as `markov.migrations` and run when a database opens."""

@@ -1,0 +1,1 @@
+"""What a `Brain` is made of: admitting messages, writing them, and keeping a model in step."""

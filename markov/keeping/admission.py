@@ -1,0 +1,59 @@
+"""Turning messages into rows: cutting their secrets, and working out which are the same."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import msgspec
+import xxhash
+
+from markov.errors import InputError
+from markov.message import Message, as_message, is_discord_id
+from markov.store.rows import Row, microseconds
+from markov.text.secrets import cut_secrets_from_all
+
+_encode = msgspec.msgpack.Encoder().encode
+
+
+class Admission:
+    """Use one for each file, or each call of `learn`: it counts the repeats within that."""
+
+    def __init__(self) -> None:
+        self._seen: set[int] = set()
+        self._repeats: Counter[int] = Counter()
+
+    def rows(self, given: Sequence[Message | str]) -> list[Row]:
+        messages = [as_message(message) for message in given]
+        try:
+            texts = cut_secrets_from_all([message.text for message in messages])
+            return [self._row(*pair) for pair in zip(messages, texts, strict=True)]
+        except UnicodeEncodeError:
+            raise InputError("A message holds bytes that are not text.") from None
+
+    def _row(self, message: Message, text: str) -> Row:
+        source = None if message.id is None else str(message.id)
+        time = None if message.time is None else microseconds(message.time)
+        # The text is hashed after the cut, or the hash of a forgotten message would be a way to
+        # guess its password. Changing what is hashed would make stored messages look new.
+        known_by = _encode((source, message.channel, message.author, time, text))
+        return Row(
+            int(str(source)) if is_discord_id(message.id) else self._identity(known_by),
+            source,
+            message.channel,
+            message.parent,
+            message.audience,
+            message.author,
+            time,
+            None if message.reply_to is None else str(message.reply_to),
+            bool(message.attachments),
+            text,
+        )
+
+    def _identity(self, known_by: bytes) -> int:
+        """A negative hash, so that it is no Discord id, of a message and which occurrence it is."""
+        digest = xxhash.xxh3_64_intdigest(known_by)
+        if digest in self._seen:
+            self._repeats[digest] += 1
+            digest = xxhash.xxh3_64_intdigest(known_by, seed=self._repeats[digest])
+        else:
+            self._seen.add(digest)
+        return ~(digest >> 1)

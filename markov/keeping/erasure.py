@@ -1,0 +1,38 @@
+"""Erasing: making forgotten words vanish from the database file and its log."""
+
+from collections.abc import Callable
+
+from markov.keeping.replica import Replica
+from markov.store import brains, indexes
+from markov.store.database import Database
+
+
+async def erase(database: Database, replica_of: Callable[[str], Replica]) -> bool:
+    """Do every erasure that is owed in `database`, and return whether there was any.
+
+    If it fails or is killed, the erasure stays owed.
+    """
+    async with database.reading() as connection:
+        owing = await brains.owing_erasure(connection)
+    if not owing:
+        return False
+    for owed in owing:
+        replica = replica_of(owed.name)
+        async with database.reading() as connection:
+            stored = await indexes.revisions(connection, owed.id)
+        # Dropping the old index would do, but then the next start would have to compile.
+        if stored.get(replica.variant, owed.removed_at) < owed.removed_at:
+            was_loaded = replica.nbytes
+            await replica.compile()
+            if not was_loaded:
+                replica.unload()
+        async with database.writing() as connection:
+            head = await brains.head(connection, owed.name)
+            floor = max(head.index_floor, owed.removed_at)
+            await indexes.drop_older(connection, owed.id, floor)
+            await brains.set_revisions(connection, owed.id, index_floor=floor)
+    await database.scrub()
+    async with database.writing() as connection:
+        for owed in owing:
+            await brains.set_revisions(connection, owed.id, erased_to=owed.removed_at)
+    return True

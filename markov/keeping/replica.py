@@ -1,0 +1,171 @@
+"""A model in memory that follows a stored brain, whoever writes to it."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from markov.corpus.corpus import Corpus
+from markov.corpus.packing import MAGIC, pack, unpack
+from markov.errors import InputError, StoreError, UnreadableFileError
+from markov.model import Model
+from markov.store import brains, indexes, messages, records
+from markov.store.database import Database
+from markov.store.rows import to_message
+from markov.text.bans import Bans
+from markov.text.tokeniser import RULES_VERSION, Tokeniser
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class Replica:
+    """Loads on the first question, and before each one replays what was written since."""
+
+    def __init__(self, database: Database, name: str, tokeniser: Tokeniser) -> None:
+        if tokeniser.split is not None:
+            raise InputError("A stored brain cannot use a splitter of your own. Use a Model.")
+        self.name = name
+        flags = tokeniser.keep_case, tokeniser.drop_punctuation, tokeniser.pretokenized
+        #: Names the stored index. One made under other rules is never loaded.
+        self.variant = f"{MAGIC[-1]}.{RULES_VERSION} {tokeniser.unit} {[int(f) for f in flags]}"
+        self.after_question: Callable[[], None] = lambda: None
+        self._database = database
+        self._tokeniser = tokeniser
+        self._model: Model | None = None
+        self._revision = self._stored_revision = 0
+        self._bans, self._bans_version = Bans(), 0
+        self._turn = asyncio.Lock()
+        # A cancelled caller gives up its turn while its thread still runs; this lock outlasts it.
+        self._busy = threading.Lock()
+        self._merging: asyncio.Task[None] | None = None
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly how much memory the loaded model takes."""
+        return self._model.corpus.nbytes if self._model else 0
+
+    async def ask(self, question: Callable[[Model, Bans], T]) -> T:
+        """Run `question` in a worker thread, on a model that has every committed change."""
+        async with self._turn:
+            model = await self._caught_up()
+            if model.corpus.needs_merge and not self._merging:
+                if len(model.corpus.index.base):
+                    self._merging = asyncio.create_task(self._merge_beside_questions())
+                else:
+                    model = await self._merge_in_turn(model)
+            try:
+                return await self._work(question, model, self._bans)
+            finally:
+                self.after_question()
+
+    async def compile(self) -> None:
+        """Store an index of all that is committed, so that the next load has nothing to replay."""
+        await self.settle()
+        self._merging = merging = asyncio.create_task(self._merge_beside_questions())
+        await asyncio.shield(merging)
+
+    async def settle(self) -> None:
+        """Wait for any merge that is under way."""
+        while self._merging:
+            await asyncio.shield(self._merging)
+
+    def unload(self) -> None:
+        """Free the model's memory, unless it is in use."""
+        if not self._turn.locked() and not self._merging:
+            self._model = None
+
+    async def _caught_up(self) -> Model:
+        async with self._database.reading() as connection:
+            head = await brains.head(connection, self.name)
+            if head.bans_version != self._bans_version:
+                phrases = await records.read(connection, self.name, records.BAN)
+                self._bans, self._bans_version = (
+                    await asyncio.to_thread(Bans, phrases),
+                    head.bans_version,
+                )
+        if self._model is None:
+            self._model, self._revision = await self._load(head.id)
+        model, since = self._model, self._revision
+        if head.revision > since:
+            after, more = since, True
+            while more:
+                async with self._database.reading() as connection:
+                    rows = await messages.added(connection, head.id, after, head.revision)
+                await self._work(_replay, model.corpus, rows)
+                if more := len(rows) == messages.PAGE:
+                    after = rows[-1][-1]
+            if head.removed_at > since and len(model.corpus.ledger):
+                async with self._database.reading() as connection:
+                    serials = await messages.removed(connection, head.id, since, head.revision)
+                await self._work(_unlearn, model.corpus, serials)
+            self._revision = head.revision
+        return model
+
+    async def _load(self, brain: int) -> tuple[Model, int]:
+        async with self._database.reading() as connection:
+            revision, parts = await indexes.load(connection, brain, self.variant)
+        self._stored_revision = 0
+        if parts:
+            try:
+                corpus = await asyncio.to_thread(lambda: unpack(b"".join(parts), self._tokeniser))
+            except UnreadableFileError:
+                log.warning("The stored index of brain %s is damaged. Rebuilding it.", self.name)
+            else:
+                self._stored_revision = revision
+                return Model.from_corpus(corpus), revision
+        return Model(self._tokeniser), 0
+
+    async def _merge_in_turn(self, model: Model) -> Model:
+        """With no base at all, an answer would have to sort everything anyway."""
+        await self._work(model.merge)
+        await self._store(await self._work(pack, model.corpus), self._revision)
+        return model
+
+    async def _merge_beside_questions(self) -> None:
+        try:
+            async with self._turn:
+                model, revision = await self._caught_up(), self._revision
+                if revision == self._stored_revision:
+                    return
+                snapshot = await self._work(model.corpus.snapshot)
+            merged = await asyncio.to_thread(snapshot.merged)
+            data = await asyncio.to_thread(pack, merged)
+            async with self._turn:
+                # What was written meanwhile is replayed before the next answer.
+                self._model, self._revision = Model.from_corpus(merged), revision
+            await self._store(data, revision)
+        except StoreError as error:
+            log.warning("The index of brain %s was not merged. %s", self.name, error)
+        finally:
+            self._merging = None
+
+    async def _store(self, data: bytes, revision: int) -> None:
+        try:
+            async with self._database.writing() as connection:
+                head = await brains.head(connection, self.name)
+                await indexes.save(connection, head, self.variant, revision, data)
+            self._stored_revision = revision
+        except StoreError as error:
+            # Only the speed of the next start depends on it.
+            log.warning("The index of brain %s was not stored. %s", self.name, error)
+
+    async def _work(self, function: Callable[..., T], *arguments: Any) -> T:
+        def alone() -> T:
+            with self._busy:
+                return function(*arguments)
+
+        return await asyncio.to_thread(alone)
+
+
+def _replay(corpus: Corpus, rows: Sequence[Sequence[Any]]) -> None:
+    # A catch-up that was cancelled halfway has added some of these already.
+    last = corpus.ledger.last_serial
+    new = [row for row in rows if row[-1] > last]
+    corpus.add([to_message(row) for row in new], [row[-1] for row in new])
+
+
+def _unlearn(corpus: Corpus, serials: Sequence[int]) -> None:
+    corpus.remove(corpus.ledger.with_serials(serials))

@@ -1,0 +1,54 @@
+"""Queries on the row that each brain has."""
+
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from markov.store.tables import brains, messages
+
+
+class Head(NamedTuple):
+    """See the `brains` table. A brain that was never written to has the id 0, and no rows."""
+
+    id: int = 0
+    name: str = ""
+    revision: int = 0
+    removed_at: int = 0
+    bans_version: int = 0
+    index_floor: int = 0
+    erased_to: int = 0
+
+
+_READ = select(brains).where(brains.c.name == bindparam("name"))
+
+
+async def head(connection: AsyncConnection, name: str) -> Head:
+    row = (await connection.execute(_READ, {"name": name})).first()
+    return Head(*row) if row else Head(name=name)
+
+
+async def head_for_writing(connection: AsyncConnection, name: str) -> Head:
+    """Creates the brain if need be."""
+    found = await head(connection, name)
+    if found.id:
+        return found
+    await connection.execute(insert(brains).values(name=name))
+    return await head(connection, name)
+
+
+async def set_revisions(connection: AsyncConnection, brain: int, **revisions: int) -> None:
+    await connection.execute(update(brains).where(brains.c.id == brain), revisions)
+
+
+async def owing_erasure(connection: AsyncConnection) -> list[Head]:
+    owing = select(brains).where(brains.c.removed_at > brains.c.erased_to)
+    return [Head(*row) for row in await connection.execute(owing)]
+
+
+async def sizes(connection: AsyncConnection) -> dict[str, int]:
+    """How many messages each brain has, by name."""
+    size = select(func.count()).where(messages.c.brain == brains.c.id).scalar_subquery()
+    return dict(
+        (await connection.execute(select(brains.c.name, size).order_by(brains.c.name))).all()
+    )

@@ -1,0 +1,45 @@
+"""Queries on the small named values that a brain keeps."""
+
+from collections.abc import Collection, Mapping
+
+from sqlalchemy import delete, insert, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from markov.store.tables import brains, records
+
+OPT_OUT, BAN = "opt-out", "ban"
+
+
+async def read(
+    connection: AsyncConnection, name: str, kind: str, key: str | None = None
+) -> dict[str, str]:
+    """A brain's values of one kind, by key: all of them, or the one with `key`."""
+    query = select(records.c.key, records.c.value).where(
+        records.c.brain == brains.c.id, brains.c.name == name, records.c.kind == kind
+    )
+    query = query if key is None else query.where(records.c.key == key)
+    return dict((await connection.execute(query)).all())
+
+
+async def write(
+    connection: AsyncConnection, brain: int, kind: str, values: Mapping[str, str]
+) -> None:
+    if values:
+        await drop(connection, brain, kind, values)
+        rows = [{"brain": brain, "kind": kind, "key": k, "value": v} for k, v in values.items()]
+        await connection.execute(insert(records), rows)
+
+
+async def drop(connection: AsyncConnection, brain: int, kind: str, keys: Collection[str]) -> int:
+    picked = records.c.brain == brain, records.c.kind == kind, records.c.key.in_(list(keys))
+    return (await connection.execute(delete(records).where(*picked))).rowcount
+
+
+async def drop_all(connection: AsyncConnection, brain: int) -> None:
+    await connection.execute(delete(records).where(records.c.brain == brain))
+
+
+async def names_with(connection: AsyncConnection, kind: str) -> list[str]:
+    """The brains that have a value of this kind."""
+    query = select(brains.c.name).where(records.c.brain == brains.c.id, records.c.kind == kind)
+    return list(await connection.scalars(query.distinct()))

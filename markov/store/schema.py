@@ -1,0 +1,33 @@
+"""Checking whose database this is, and bringing its schema up to date."""
+
+from importlib.resources import files
+
+from sqlalchemy import Connection, column, inspect, select, table
+
+from markov.errors import StoreError
+from markov.store.tables import VERSION, VERSION_TABLE
+
+
+def needs_upgrade(connection: Connection, name: str) -> bool:
+    """Raises, having changed nothing, if the database is not one that we may write to."""
+    tables = inspect(connection).get_table_names()
+    if VERSION_TABLE not in tables:
+        if tables:
+            raise StoreError(f"{name} belongs to another program. Choose another database.")
+        return True
+    version = connection.scalar(select(column("version_num")).select_from(table(VERSION_TABLE)))
+    if version is not None and version > VERSION:
+        raise StoreError(
+            f"{name} was written by a newer release of markov-bot. Upgrade to open it."
+        )
+    return bool(version != VERSION)
+
+
+def upgrade(connection: Connection) -> None:
+    """Run the migrations that are due, inside the caller's transaction."""
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(files("markov.migrations")).replace("%", "%%"))
+    command.upgrade(config, "head")

@@ -1,0 +1,100 @@
+"""The schema. Changing it needs a migration in `migrations/versions`, and `VERSION` to match."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+#: The newest migration. Knowing it here spares an up-to-date database the cost of loading Alembic.
+VERSION = "0001"
+VERSION_TABLE = "markov_version"
+
+metadata = MetaData()
+
+# Each write locks its brain's row and raises `revision`, so a brain's writes commit in order.
+brains = Table(
+    "brains",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("revision", BigInteger, nullable=False, server_default="0"),
+    # The revision at which messages were last removed.
+    Column("removed_at", BigInteger, nullable=False, server_default="0"),
+    # Rises whenever the bans change.
+    Column("bans_version", BigInteger, nullable=False, server_default="0"),
+    # No index older than this may be stored: it would bring back erased words.
+    Column("index_floor", BigInteger, nullable=False, server_default="0"),
+    # Removals up to this revision are gone from the file. An erasure is owed for any later one.
+    Column("erased_to", BigInteger, nullable=False, server_default="0"),
+)
+
+messages = Table(
+    "messages",
+    metadata,
+    Column("brain", Integer, primary_key=True),
+    # The revision that added it: every message takes one, so a serial is never reused.
+    Column("serial", BigInteger, primary_key=True),
+    # What makes two messages the same: Discord's id, or else a negative hash.
+    Column("identity", BigInteger, nullable=False),
+    Column("id", Text),
+    Column("channel", Text),
+    Column("parent", Text),
+    Column("audience", Text),
+    Column("author", Text),
+    # Microseconds since 1970, UTC.
+    Column("time", BigInteger),
+    Column("reply_to", Text),
+    Column("attachments", Boolean, nullable=False),
+    Column("text", Text, nullable=False),
+    Index("messages_by_identity", "brain", "identity", unique=True),
+    sqlite_with_rowid=False,
+)
+
+# What a model must unlearn to catch up.
+removals = Table(
+    "removals",
+    metadata,
+    Column("brain", Integer, primary_key=True),
+    Column("revision", BigInteger, primary_key=True),
+    Column("serial", BigInteger, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+# Messages that must not be learned again.
+forgotten = Table(
+    "forgotten",
+    metadata,
+    Column("brain", Integer, primary_key=True),
+    Column("identity", BigInteger, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+# Compiled indexes, cut into parts. They can always be rebuilt from `messages`.
+indexes = Table(
+    "indexes",
+    metadata,
+    Column("brain", Integer, primary_key=True),
+    # The tokeniser and the version of its rules.
+    Column("variant", Text, primary_key=True),
+    Column("part", Integer, primary_key=True),
+    Column("revision", BigInteger, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+# Small named values: opt-outs, bans, and whatever a front end keeps, such as its settings.
+records = Table(
+    "records",
+    metadata,
+    Column("brain", Integer, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+    sqlite_with_rowid=False,
+)

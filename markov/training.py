@@ -1,0 +1,106 @@
+"""Learning files: check each one whole, then commit it in short batches."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from markov.brain import Brain
+from markov.errors import UnreadableFileError
+from markov.importers import CheckedFile, MessageFile, ReadOptions, find_files
+from markov.keeping.writer import Learned
+from markov.message import Message, is_discord_id
+from markov.text.secrets import cut_secrets
+
+_PREVIEW = 3
+
+#: Told a file's name, how many of its messages are done, and how many it has (None until read).
+Progress = Callable[[str, int, int | None], None]
+
+
+@dataclass
+class FileReport(Learned):
+    name: str = ""
+    format: str | None = None
+    #: Why it could not be read. Nothing of it was learned then.
+    error: str | None = None
+    #: Anything that had to be guessed.
+    notes: list[str] = field(default_factory=list)
+    #: Messages from no Discord channel and with no audience, which a server will not hear.
+    unheard: int = 0
+    #: In a dry run, the first few messages.
+    preview: list[Message] = field(default_factory=list)
+
+
+@dataclass
+class Report(Learned):
+    files: list[FileReport] = field(default_factory=list)
+
+
+async def train(
+    brain: Brain | None,
+    paths: Iterable[str | Path],
+    options: ReadOptions | None = None,
+    *,
+    audience: str | None = None,
+    progress: Progress = lambda *_: None,
+) -> Report:
+    """Learn files, folders and archives. With no brain it is a dry run, which only reads them.
+
+    A file that cannot be read is reported, and the others are still learned.
+    """
+    report = Report()
+    for path in paths:
+        try:
+            files = find_files(path, options or ReadOptions())
+            while file := await asyncio.to_thread(next, files, None):
+                report.files.append(await _train_file(brain, file, audience, progress))
+                report.add(report.files[-1])
+        except UnreadableFileError as error:
+            report.files.append(FileReport(name=str(path), error=str(error)))
+    if brain:
+        await brain.compile()
+    return report
+
+
+async def _train_file(
+    brain: Brain | None, file: MessageFile, audience: str | None, progress: Progress
+) -> FileReport:
+    progress(file.name, 0, None)
+    try:
+        checked = await asyncio.to_thread(file.read)
+    except UnreadableFileError as error:
+        return FileReport(name=file.name, error=str(error))
+    with checked:
+        report = FileReport(name=file.name, format=checked.format, notes=checked.notes)
+        report.skipped += checked.skipped
+        done = 0
+
+        def advance(messages: int) -> None:
+            nonlocal done
+            done += messages
+            progress(file.name, done, checked.count)
+
+        if brain is None:
+            report.learned, report.preview = checked.count, _preview(checked)
+        else:
+            on_server = is_discord_id(brain.name) and audience is None
+            given = _counting_unheard(checked, report) if on_server else checked.messages()
+            report.add(await brain.learn(given, audience=audience, progress=advance))
+    return report
+
+
+def _counting_unheard(checked: CheckedFile, report: FileReport) -> Iterator[Message]:
+    for message in checked.messages():
+        report.unheard += not message.audience and not is_discord_id(message.channel)
+        yield message
+
+
+def _preview(checked: CheckedFile) -> list[Message]:
+    return [
+        Message(
+            cut_secrets(message.text), message.id, message.channel, message.author, message.time
+        )
+        for message in islice(checked.messages(), _PREVIEW)
+    ]
