@@ -1,0 +1,1 @@
+"""What the console and Discord both say. Neither's own markup is known here."""
