@@ -1,0 +1,85 @@
+"""The commands that look after a database."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.cli.options import TEXT, json_option, stored_options
+from bot.cli.output import counted, emit_json, remark, say
+from bot.cli.sources import Stored
+
+if TYPE_CHECKING:
+    from markov import Brain
+
+
+@click.command()
+@stored_options
+@json_option
+def brains(stored: Stored, as_json: bool) -> None:
+    """List the brains in a database.
+
+    \b
+    Example:
+      markov brains --db community.db
+    """
+    from markov import Brains
+
+    sizes = stored.run(lambda brain: Brains(brain.database).sizes())
+    for name, messages in sizes.items():
+        if as_json:
+            emit_json({"name": name, "messages": messages})
+        else:
+            say(f"{name}\t{counted(messages, 'message')}")
+    if not sizes:
+        remark("There are no brains yet. `markov train FILE` makes one.")
+
+
+@click.command()
+@click.argument("phrases", metavar="[PHRASE]...", type=TEXT, nargs=-1)
+@click.option("--file", metavar="FILE", help="Take a phrase from each line of this file.")
+@click.option("--remove", is_flag=True, help="Allow the phrases again.")
+@stored_options
+@json_option
+def ban(
+    phrases: tuple[str, ...], file: str | None, remove: bool, stored: Stored, as_json: bool
+) -> None:
+    """Ban words and phrases from being said, or list the bans.
+
+    \b
+    Example:
+      markov ban "red herring" "darn*"
+    """
+    from markov.importers import read_lines
+
+    given = [*phrases, *(line for line in (read_lines(file) if file else ()) if line.strip())]
+
+    async def change(brain: "Brain") -> list[str]:
+        if given:
+            changed = await (brain.unban if remove else brain.ban)(given)
+            remark(f"{'Allowed' if remove else 'Banned'} {counted(changed, 'phrase')}.")
+        return [] if given else await brain.banned()
+
+    for phrase in stored.run(change):
+        if as_json:
+            emit_json({"phrase": phrase})
+        else:
+            say(phrase)
+
+
+@click.command()
+@stored_options
+@json_option
+def erase(stored: Stored, as_json: bool) -> None:
+    """Remove forgotten words from the disk now.
+
+    `forget` does this by itself, and a running bot does within the hour.
+
+    \b
+    Example:
+      markov erase
+    """
+    erased = stored.run(lambda brain: brain.erase())
+    if as_json:
+        emit_json({"erased": erased})
+    else:
+        say("Erased." if erased else "There was nothing to erase.")

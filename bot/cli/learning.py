@@ -1,0 +1,184 @@
+"""The commands that add and remove messages."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.cli.options import TEXT, json_option, stored_options
+from bot.cli.output import counted, emit_json, remark, say
+from bot.cli.sources import Stored
+
+if TYPE_CHECKING:
+    from markov import Brain
+    from markov.keeping.writer import Learned
+    from markov.selection import Criteria
+    from markov.training import Progress, Report
+
+_FILES_LISTED = 20
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--format", metavar="FORMAT", help="Read it as this, e.g. jsonl, lines or prose.")
+@click.option("--column", type=TEXT, help="The column of a table that holds the text.")
+@click.option("--direct-messages", is_flag=True, help="Keep those of an account-wide export.")
+@click.option("--audience", metavar="CHANNEL|server", help="Who on a server may hear this text.")
+@click.option("--dry-run", is_flag=True, help="Show what would be learned, and store nothing.")
+@stored_options
+@json_option
+def train(
+    files: tuple[str, ...],
+    format: str | None,
+    column: str | None,
+    direct_messages: bool,
+    audience: str | None,
+    dry_run: bool,
+    stored: Stored,
+    as_json: bool,
+) -> None:
+    """Learn from chat exports, logs or any text.
+
+    FILE is a file, a folder, an archive, or - for standard input. The format is worked out from
+    what it holds. A message that was learned before is not counted again.
+
+    \b
+    Example:
+      markov train export.json logs/ book.txt.gz
+    """
+    import asyncio
+
+    from markov import training
+    from markov.importers import FORMATS, ReadOptions
+    from markov.message import is_discord_id
+
+    if format not in (None, *FORMATS):
+        raise click.BadParameter(f"Choose from {', '.join(FORMATS)}.", param_hint="--format")
+    if audience not in (None, "server") and not is_discord_id(audience):
+        raise click.BadParameter("Give a Discord channel's id, or server.", param_hint="--audience")
+    options = ReadOptions(format, column, direct_messages)
+    with _progress_bar() as progress:
+
+        async def learn(brain: "Brain | None") -> "Report":
+            return await training.train(brain, files, options, audience=audience, progress=progress)
+
+        report = asyncio.run(learn(None)) if dry_run else stored.run(learn)
+    _report(report, dry_run, as_json)
+    if any(file.error for file in report.files):
+        sys.exit(1)
+
+
+@click.command()
+@click.option("--message", type=TEXT, metavar="ID", multiple=True, help="This message. Repeats.")
+@click.option("--author", type=TEXT, help="All by this author: on Discord, a user id.")
+@click.option("--channel", type=TEXT, help="All in this channel and its threads.")
+@click.option("--phrase", type=TEXT, help="All that hold these words; * is a wildcard.")
+@click.option("--all", "everything", is_flag=True, help="Every message in the brain.")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@stored_options
+@json_option
+def forget(
+    message: tuple[str, ...],
+    author: str | None,
+    channel: str | None,
+    phrase: str | None,
+    everything: bool,
+    yes: bool,
+    stored: Stored,
+    as_json: bool,
+) -> None:
+    """Unlearn messages and erase them from the disk.
+
+    Several options narrow one another. What is forgotten by message, author or phrase is never
+    learned again; after --all or --channel alone, training again is allowed.
+
+    \b
+    Example:
+      markov forget --phrase "surprise party"
+    """
+    if everything == (bool(message) or (author, channel, phrase) != (None, None, None)):
+        raise click.UsageError("Give --message, --author, --channel or --phrase, or else --all.")
+    criteria: Criteria = {
+        "message": list(message) or None,
+        "author": author,
+        "channel": channel,
+        "phrase": phrase,
+        "everything": everything,
+    }
+    if not yes and (found := stored.run(lambda brain: brain.count(**criteria))):
+        question = f"Forget {counted(found, 'message')} in the brain {stored.brain!r}?"
+        click.confirm(question, abort=True, err=True)
+
+    async def unlearn(brain: "Brain") -> int:
+        forgotten = await brain.forget(**criteria)
+        if not forgotten:
+            # An earlier run may have been killed before it could erase. Closing covers this one.
+            await brain.erase()
+        return forgotten
+
+    forgotten = stored.run(unlearn)
+    if as_json:
+        emit_json({"forgotten": forgotten})
+    else:
+        say(f"Forgot {counted(forgotten, 'message')}.")
+
+
+@contextmanager
+def _progress_bar() -> Iterator["Progress"]:
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress as Bar
+
+    from bot.cli.terminal import printable
+
+    with Bar(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading", total=None)
+        yield lambda name, done, total: bar.update(
+            task, description=escape(printable(name[-40:])), completed=done, total=total
+        )
+
+
+def _report(report: "Report", dry_run: bool, as_json: bool) -> None:
+    read = [file for file in report.files if not file.error]
+    for file in report.files:
+        if file.error:
+            remark(f"Error: {file.error}")
+        for note in file.notes:
+            remark(f"{file.name}: {note}")
+    if unheard := sum(file.unheard for file in read):
+        remark(
+            f"{counted(unheard, 'message')} came from no Discord channel, so the server will not "
+            "hear them until they have an audience. Train again with --audience server, or with "
+            "--audience and a channel's id."
+        )
+    if as_json:
+        emit_json(report)
+        return
+    verb = "would learn" if dry_run else "learned"
+    for file in read[:_FILES_LISTED]:
+        say(f"{file.name} ({file.format}): {verb} {_outcome(file)}")
+        for message in file.preview:
+            facts = [
+                message.time and f"{message.time:%Y-%m-%d %H:%M}",
+                message.channel,
+                message.author,
+            ]
+            say("  " + " | ".join([*filter(None, facts), " ".join(message.text.split())[:100]]))
+    if len(read) > 1:
+        say(f"In all, from {len(read):,} files: {verb} {_outcome(report)}")
+
+
+def _outcome(outcome: "Learned") -> str:
+    parts = [counted(outcome.learned, "message")]
+    if outcome.duplicates:
+        parts.append(f"{outcome.duplicates:,} already known")
+    if outcome.updated:
+        parts.append(f"{outcome.updated:,} given the new audience")
+    if skipped := ", ".join(f"{n:,} {reason}" for reason, n in outcome.skipped.most_common() if n):
+        parts.append(f"skipped {skipped}")
+    return "; ".join(parts) + "."

@@ -1,0 +1,60 @@
+"""The `markov` command. Commands import the library as they run, so that `--help` is quick."""
+
+import io
+import sys
+from typing import Any
+
+import click
+from dotenv import load_dotenv
+
+from bot.cli import keeping, learning, running, scoring, speaking
+from markov.errors import MarkovError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MarkovError as error:
+            from bot.cli.terminal import printable
+
+            raise click.ClickException(printable(str(error))) from None
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        running.chat,
+        running.serve,
+        learning.train,
+        speaking.generate,
+        speaking.complete,
+        speaking.reply,
+        scoring.score,
+        learning.forget,
+        keeping.ban,
+        keeping.brains,
+        keeping.erase,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="markov-bot")
+def markov() -> None:
+    """A Markov chatbot for Discord and the console, and an n-gram toolkit.
+
+    \b
+    Example:
+      markov train chat.jsonl
+      markov chat
+    """
+
+
+def main() -> None:
+    load_dotenv(".env")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Chat is full of characters that a legacy console or a redirected Windows stream lacks.
+        sys.stdout.reconfigure(errors="replace")
+    markov(prog_name="markov")

@@ -1,0 +1,126 @@
+"""Options that several commands share. Each decorator hands its command one argument."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any, cast
+
+import click
+
+from bot.cli.sources import Source, Stored
+from markov.errors import InputError
+
+if TYPE_CHECKING:
+    from markov.options import Options
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+
+SMOOTHINGS = ("mle", "add-k", "backoff", "witten-bell", "kneser-ney", "adaptive")
+
+
+class _Text(click.ParamType[str]):
+    name = "text"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        try:
+            return str(value).encode().decode()
+        except UnicodeError:
+            self.fail("It holds bytes that are not text.", param, ctx)
+
+
+TEXT = _Text()
+
+
+def bundle(name: str, make: Callable[..., object], *options: click.Option) -> Decorator:
+    """Add `options` to a command, and pass it `make(**their values)` as the argument `name`."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**values: Any) -> None:
+            own = {option.name: values.pop(option.name) for option in options}
+            command(**values, **{name: make(**own)})
+
+        # Click collects a function's parameters in this list, last first.
+        vars(run)["__click_params__"] = [*vars(command).get("__click_params__", []), *options[::-1]]
+        return run
+
+    return decorate
+
+
+def _default_database() -> str:
+    from platformdirs import user_data_path
+
+    return str(user_data_path("markov-bot", appauthor=False) / "markov.db")
+
+
+def _checked(**values: Any) -> "Options":
+    from markov.options import Settings
+
+    given = {name: value for name, value in values.items() if value is not None}
+    try:
+        Settings(**given)
+    except InputError as error:
+        raise click.UsageError(str(error)) from None
+    return cast("Options", given)
+
+
+def _option(*names: str, **settings: Any) -> click.Option:
+    return click.Option(names, **settings)
+
+
+DATABASE = _option(
+    "--db",
+    "database",
+    metavar="PATH|URL",
+    envvar="MARKOV_DB",
+    default=_default_database,
+    help="The database. [default: MARKOV_DB, or markov.db in your data folder]",
+)
+BRAIN = _option(
+    "--brain",
+    metavar="NAME",
+    type=TEXT,
+    envvar="MARKOV_BRAIN",
+    default="default",
+    help="Which brain in it. A server's is named by its id. [default: MARKOV_BRAIN, or default]",
+)
+SPLITTING = (
+    _option("--unit", type=click.Choice(["word", "char"]), default="word", help="What a token is."),
+    _option("--keep-case", is_flag=True, help="Treat The and the as different tokens."),
+    _option("--drop-punctuation", is_flag=True, help="Leave punctuation out."),
+    _option("--pretokenized", is_flag=True, help="Split on spaces and change nothing."),
+)
+CORPUS = _option("--corpus", metavar="FILE", help="Answer from this file, with no database.")
+MODEL = (
+    _option("--order", type=int, metavar="N", help="The n of n-gram: N-1 tokens of context."),
+    _option("--smoothing", type=click.Choice(SMOOTHINGS), help="How counts become probabilities."),
+    _option("--k", type=float, help="The k of add-k. [default: 1]"),
+    _option("--channel", type=TEXT, metavar="CHANNEL", help="Use only this channel's messages."),
+    _option("--like", type=TEXT, metavar="AUTHOR", help="Lean on this author's messages."),
+)
+SHAPING = (
+    _option("--temperature", type=float, help="0 is greedy; above 1 is wilder. [default: 1]"),
+    _option("--top-k", type=int, metavar="K", help="Choose among the K likeliest tokens."),
+    _option("--top-p", type=float, metavar="P", help="Choose among the likeliest that sum to P."),
+)
+SPEAKING = (
+    _option("--seed", type=int, help="Get the same text again."),
+    _option("--raw", is_flag=True, help="Plain samples: no check that they are new or whole."),
+    _option("--min-words", type=int, metavar="N", help="Say at least this many words."),
+    _option("--max-words", type=int, metavar="N", help="Say at most this many words."),
+    _option("--min-chars", type=int, metavar="N", help="Say at least this many characters."),
+    _option("--max-chars", type=int, metavar="N", help="Say at most this many characters."),
+    _option("--novelty", type=float, help="The share of a text that must be new. [default: 0.3]"),
+)
+
+#: Gives `stored: Stored`, for a command that works on the database itself.
+stored_options = bundle("stored", Stored, DATABASE, BRAIN)
+#: Gives `source: Source`, for a command that asks a brain or a file.
+source_options = bundle("source", Source, DATABASE, BRAIN, CORPUS, *SPLITTING)
+#: Gives `as_json: bool`.
+json_option = click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
+
+
+def library_options(*options: click.Option) -> Decorator:
+    """Gives `options: Options`, to pass on to the library."""
+    return bundle("options", _checked, *options)

@@ -1,0 +1,45 @@
+"""The command that measures surprise."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.cli.options import MODEL, TEXT, json_option, library_options, source_options
+from bot.cli.output import emit_json
+from bot.cli.sources import Source, texts_from
+
+if TYPE_CHECKING:
+    from markov.options import Options
+
+
+@click.command()
+@click.argument("text", type=TEXT, required=False)
+@click.option("--file", metavar="FILE", help="Score each line of this file.")
+@library_options(*MODEL)
+@source_options
+@json_option
+def score(
+    text: str | None, file: str | None, options: "Options", source: Source, as_json: bool
+) -> None:
+    """Say how surprising a message is: its perplexity, word by word.
+
+    \b
+    Example:
+      markov score "the cat ate my homework"
+    """
+    texts = texts_from(text, file, source)
+    model, _ = source.load()
+    scores = model.score_all(texts, **options)
+    if as_json:
+        for result in scores:
+            emit_json({**vars(result), "tokens": [token._asdict() for token in result.tokens]})
+        return
+
+    from rich.console import Console
+
+    from bot.chat.surprise import explain
+    from bot.cli.terminal import scored
+
+    console = Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
+    for result in scores:
+        console.print(scored(result), explain(result), sep="\t" if file else "\n")

@@ -1,0 +1,119 @@
+"""The commands that make text."""
+
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.cli.options import (
+    MODEL,
+    SHAPING,
+    SPEAKING,
+    TEXT,
+    json_option,
+    library_options,
+    source_options,
+)
+from bot.cli.output import emit_json, remark, say
+from bot.cli.sources import Source, texts_from
+from markov.errors import NothingToSayError
+
+if TYPE_CHECKING:
+    from markov import Bans
+    from markov.options import Options
+    from markov.results import Utterance
+
+speaking_options = library_options(*MODEL, *SHAPING, *SPEAKING)
+how_many = click.option(
+    "-n", "number", type=click.IntRange(1), default=1, metavar="N", help="How many to make."
+)
+
+
+@click.command()
+@click.option("--about", type=TEXT, default="", metavar="WORDS", help="Put these in the message.")
+@how_many
+@click.option("--sentences", type=click.IntRange(1), default=1, help="Make a paragraph of several.")
+@speaking_options
+@source_options
+@json_option
+def generate(
+    about: str, number: int, sentences: int, options: "Options", source: Source, as_json: bool
+) -> None:
+    """Make new messages.
+
+    \b
+    Example:
+      markov generate -n 3 --about pizza --temperature 1.2
+    """
+    model, bans = source.load()
+    each = zip(range(number), _seeded(options, bans), strict=False)
+    _show((model.generate(about, sentences=sentences, **own) for _, own in each), as_json)
+
+
+@click.command()
+@click.argument("phrase", type=TEXT)
+@how_many
+@speaking_options
+@source_options
+@json_option
+def complete(phrase: str, number: int, options: "Options", source: Source, as_json: bool) -> None:
+    """Continue a phrase, or fill each ___ in it.
+
+    \b
+    Example:
+      markov complete "the best thing about" -n 3
+      markov complete "the ___ is broken"
+    """
+    model, bans = source.load()
+    each = zip(range(number), _seeded(options, bans), strict=False)
+    _show((model.complete(phrase, **own) for _, own in each), as_json)
+
+
+@click.command()
+@click.argument("text", type=TEXT, required=False)
+@click.option("--file", metavar="FILE", help="Answer each line of this file, on one line each.")
+@speaking_options
+@source_options
+@json_option
+def reply(
+    text: str | None, file: str | None, options: "Options", source: Source, as_json: bool
+) -> None:
+    """Answer a message, without learning it.
+
+    \b
+    Example:
+      markov reply "what should we play tonight?"
+    """
+    from markov.results import Utterance
+
+    prompts = texts_from(text, file, source)
+    model, bans = source.load()
+
+    def answers() -> Iterator[Utterance]:
+        for line, prompt, own in zip(count(1), prompts, _seeded(options, bans)):
+            try:
+                yield model.reply(prompt, **own)
+            except NothingToSayError as error:
+                if file is None:
+                    raise
+                # Every line in still gets a line out.
+                remark(f"Line {line}: {error}")
+                yield Utterance("")
+
+    _show(answers(), as_json)
+
+
+def _seeded(options: "Options", bans: "Bans") -> Iterator["Options"]:
+    """The options for each text in turn. Seeds lie far apart, so that two runs do not overlap."""
+    seed = options.get("seed")
+    for step in count(0, 2**32):
+        yield {**options, "bans": bans, "seed": None if seed is None else seed + step}
+
+
+def _show(utterances: Iterable["Utterance"], as_json: bool) -> None:
+    for utterance in utterances:
+        if as_json:
+            emit_json({"text": utterance.text, "sources": utterance.sources})
+        else:
+            say(" ".join(filter(None, utterance.text.splitlines())))
