@@ -10,10 +10,11 @@ from typing import Self, Unpack
 from markov.corpus.corpus import Corpus
 from markov.corpus.packing import pack, unpack
 from markov.errors import InputError, MarkovError, UnreadableFileError
-from markov.lm import replying, scoring, statistics, suggesting
+from markov.lm import scoring, statistics, suggesting
 from markov.lm.blend import Blend
 from markov.lm.draft import Draft
 from markov.lm.predictor import Predictor, Predictors
+from markov.lm.replies import replying
 from markov.lm.speaker import Speaker
 from markov.message import Message, as_message
 from markov.options import MAX_SENTENCES, Options, Settings, check_number

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,13 @@ Number = TypeVar("Number", bound=np.generic)
 # Up to this many occurrences, a Python list is quicker than an array and not worth remembering.
 _FEW = 24
 _REMEMBERED_ANSWERS = 8192
+
+
+class Numbering(NamedTuple):
+    #: The messages shown, in order. A message's place in this is its *rank*.
+    messages: Ints
+    #: The rank of each message that is shown.
+    rank_of: Ints
 
 
 class View:
@@ -71,6 +78,14 @@ class View:
 
     def positions(self, context: Context) -> Ints:
         return np.asarray(self.occurrences(context), np.int32)
+
+    def numbering(self) -> Numbering:
+        """For telling how far apart two messages are, when hidden ones must not count."""
+        return self._remember(
+            "numbering",
+            (),
+            lambda: Numbering(np.flatnonzero(self.shown), self.shown.cumsum(dtype=np.int32) - 1),
+        )
 
     def has(self, token: int) -> bool:
         return self.occurs_more_than((token,), 0)

@@ -1,9 +1,10 @@
 """Judging a finished draft: is it new, whole and allowed?"""
 
+from collections.abc import Sequence
 from enum import IntEnum
 
-from markov.corpus.corpus import Corpus
 from markov.index.arrays import RESERVED
+from markov.lm.blend import Blend
 from markov.lm.draft import TYPED, Draft
 from markov.lm.novelty import Novelty
 from markov.lm.walker import Walker
@@ -12,6 +13,10 @@ from markov.text.markup import unmatched
 from markov.text.secrets import REDACTED
 
 _ENOUGH_WORDS = 4
+_ROOMY_WORDS, _ROOMY_CHARS = 30, 200
+# A reply that shares this many words in a row with its prompt is an echo.
+_ECHO_WORDS = 4
+_TURNS = 20
 _AFTER_ADDRESS = frozenset(":,、")
 
 
@@ -22,18 +27,34 @@ class Fault(IntEnum):
     UNBALANCED = 2
     CUT = 4
     COPY = 8
+    ECHO = 16
     #: Never to be said, even when there is nothing else.
-    FORBIDDEN = 16
+    FORBIDDEN = 32
 
 
 class Critic:
-    def __init__(
-        self, corpus: Corpus, settings: Settings, novelty: Novelty, walker: Walker
-    ) -> None:
-        self._authors = corpus.ledger.authors
+    def __init__(self, blend: Blend, settings: Settings, novelty: Novelty, walker: Walker) -> None:
+        #: Whether a length was asked for that most messages would miss.
+        self.has_length = bool(
+            settings.min_words
+            or settings.min_chars
+            or (settings.max_words or _ROOMY_WORDS) < _ROOMY_WORDS
+            or (settings.max_chars or _ROOMY_CHARS) < _ROOMY_CHARS
+        )
+        self._blend = blend
+        self._authors = blend.corpus.ledger.authors
+        self._said: list[list[int]] = []
+        self._prompt_runs: set[tuple[int, ...]] = set()
         self._settings = settings
         self._novelty = novelty
         self._tokens_per_word = walker.tokens_per_word
+
+    def avoid_echo(self, prompt: str, history: Sequence[str]) -> None:
+        """From now on, find fault with repeating the prompt or any earlier turn."""
+        forms = self._blend.corpus.tokeniser.forms
+        turns = (self._blend.token_ids(forms(text)) for text in (prompt, *history[-_TURNS:]))
+        self._said = [self._novelty.words(tokens) for tokens in turns]
+        self._prompt_runs = self._runs(self._said[0])
 
     def tidy(self, draft: Draft) -> int:
         """Take out stray marks and an opening "name:". Returns every fault but COPY."""
@@ -51,9 +72,10 @@ class Critic:
         words = self.words(draft)
         short = not words or len(words) < _ENOUGH_WORDS * self._tokens_per_word(words[0])
         return (
-            Fault.SHORT * (short and not self._settings.max_words and not self._settings.max_chars)
+            Fault.SHORT * (short and not self.has_length)
             + Fault.UNBALANCED * bool(strays)
             + Fault.CUT * draft.cut
+            + Fault.ECHO * self._is_echo(words)
             + Fault.FORBIDDEN * self._is_forbidden(draft)
         )
 
@@ -70,6 +92,15 @@ class Critic:
     def words(self, draft: Draft) -> list[int]:
         parts = zip(draft.tokens, draft.texts, draft.positions, strict=True)
         return self._novelty.words([token for token, text, at in parts if text or at == TYPED])
+
+    def _is_echo(self, words: list[int]) -> bool:
+        if not self._said or not words:
+            return False
+        return words in self._said or not self._prompt_runs.isdisjoint(self._runs(words))
+
+    def _runs(self, words: list[int]) -> set[tuple[int, ...]]:
+        length = int(_ECHO_WORDS * self._tokens_per_word(words[0])) if words else 1
+        return {tuple(words[start : start + length]) for start in range(len(words) - length + 1)}
 
     def _address(self, draft: Draft, said: list[int]) -> list[int]:
         """The places of an opening that only names the person spoken to."""

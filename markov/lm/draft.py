@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from markov.corpus.corpus import Corpus
+from markov.index.arrays import START
 from markov.results import Piece, Utterance
 
 #: The position of a token that was given, not drawn.
@@ -29,6 +30,10 @@ class Draft:
     def typed(cls, text: str, tokens: list[int]) -> "Draft":
         texts = [text if place == 0 else "" for place in range(len(tokens))]
         return cls(tokens, texts, [TYPED] * len(tokens))
+
+    @classmethod
+    def opening(cls) -> "Draft":
+        return cls.typed("", [START])
 
     @property
     def text(self) -> str:

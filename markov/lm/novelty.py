@@ -1,6 +1,7 @@
 """Telling new text from a copy of what somebody wrote."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,14 @@ _FEW_WORDS, _MANY_WORDS = 4, 8
 _LONGEST_RUN = 15
 
 _IGNORED_KINDS = np.isin(np.arange(len(Kind)), [Kind.PUNCTUATION, Kind.EMOJI])
+
+
+def longest_quote(source: Any, word: Any) -> Any:
+    """How many tokens in a row may come from a message of `source` tokens, at `word` to a word.
+
+    Takes numbers or arrays.
+    """
+    return np.maximum(np.minimum(_SHARE_OF_SOURCE * source, _MANY_WORDS * word), _FEW_WORDS * word)
 
 
 class Novelty:
@@ -42,7 +51,7 @@ class Novelty:
             return False
         message = index.owner_at[position]
         source = index.start_of[message + 1] - index.start_of[message] - 2
-        if run <= min(_SHARE_OF_SOURCE * source, _MANY_WORDS * word):
+        if run <= longest_quote(source, word):
             return False
         first = position - run + 1 if direction == FORWARD else position
         return not self._is_common(self._view.occurrences(tuple(token_at[first : first + run])))

@@ -36,10 +36,10 @@ class Speaker:
         self.steps = Steps(blend, settings, predictor)
         novelty = Novelty(blend.corpus, blend.whole)
         self.walker = Walker(blend, settings, self.steps, novelty)
-        self.critic = Critic(blend.corpus, settings, novelty, self.walker)
+        self.critic = Critic(blend, settings, novelty, self.walker)
 
     def generate(self) -> Draft:
-        return self.pick(lambda: self.walker.grow(Draft.typed("", [START]), FORWARD))
+        return self.pick(lambda: self.walker.grow(Draft.opening(), FORWARD))
 
     def about(self, words: str) -> Draft:
         """A message with `words` somewhere in it."""
@@ -67,7 +67,7 @@ class Speaker:
         self._refuse_banned(" ".join(texts))
         open_start, open_end = not texts[0].strip(), not texts[-1].strip()
         if not open_start:
-            parts[0] = Draft.typed("", [START]) + parts[0]
+            parts[0] = Draft.opening() + parts[0]
         if not open_end:
             parts[-1] = parts[-1] + Draft.typed("", [END])
 
@@ -86,9 +86,7 @@ class Speaker:
         settings, walker = self.settings, self.walker
         if settings.raw:
             return attempt()
-        has_length = (
-            settings.min_words + settings.min_chars or settings.max_words or settings.max_chars
-        )
+        has_length = self.critic.has_length
         faults, best = self._best_of(attempt, _TRIES_FOR_A_LENGTH if has_length else _TRIES)
         if faults >= Fault.CUT:
             walker.may_skip = True
