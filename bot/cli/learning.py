@@ -164,7 +164,7 @@ def _report(report: "Report", dry_run: bool, as_json: bool) -> None:
         say(f"{file.name} ({file.format}): {verb} {_outcome(file)}")
         for message in file.preview:
             facts = [
-                message.time and f"{message.time:%Y-%m-%d %H:%M}",
+                f"{message.time:%Y-%m-%d %H:%M}" if message.time else None,
                 message.channel,
                 message.author,
             ]

@@ -45,6 +45,15 @@ def read_messages(path: str | Path, options: ReadOptions = _DEFAULTS) -> Iterato
             yield from checked.messages()
 
 
+def read_lines(path: str | Path) -> Iterator[str]:
+    """Every line of one text file, blank ones too, whatever format it looks like."""
+    location = locate(path)
+    with _refusing(location.name), location.open() as packed:
+        compressed = archives.is_compressed(packed)
+        with archives.Unpacker(packed).decompress(packed) if compressed else packed as file:
+            yield from Source(file, location.path, _DEFAULTS, location.neighbours).lines()
+
+
 def _expand(
     location: Location,
     options: ReadOptions,
