@@ -1,0 +1,124 @@
+"""The pool's sentences, laid out token by token with what each token is worth to a reply."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from markov.corpus.ledger import NONE
+from markov.index.arrays import END, START, Flags, Floats, Ints, pairs
+from markov.lm.blend import Blend
+from markov.lm.novelty import longest_quote
+from markov.lm.replies.pool import Pool
+from markov.lm.replies.topic import Topic
+from markov.lm.voice import spoken
+from markov.options import Settings
+from markov.text.kinds import Kind
+
+_ends_sentence = re.compile(r"[.!?…。！？]+").fullmatch
+_asks = re.compile(r"[?？]").search
+_trails_off = re.compile(r"[,:;、]").fullmatch
+
+
+class Lines:
+    """Every array has an entry for each position of the pool's messages, START and END included."""
+
+    def __init__(self, blend: Blend, pool: Pool, topic: Topic, settings: Settings) -> None:
+        index, vocabulary = blend.corpus.index, blend.corpus.vocabulary
+        lengths = index.lengths(pool.messages)
+        self.positions = index.positions_of(pool.messages)
+        self.tokens = index.tokens[self.positions]
+        #: The row in the pool of the position's message. The next three are facts of that message.
+        self.message = np.repeat(np.arange(len(lengths)), lengths)
+        self.likeness = pool.likeness[self.message]
+        self.answering = pool.answering[self.message]
+        self.is_reply = (blend.corpus.ledger.rows["reply_to"][pool.messages] != NONE)[self.message]
+
+        self.kind = vocabulary.kinds[self.tokens]
+        #: How much of a word it is: punctuation none, and a character of Japanese half.
+        self.size = np.select([self.kind == Kind.WORD, self.kind == Kind.GLYPH], [1.0, 0.5])
+        self.is_word = self.size > 0
+        tokens_per_word = np.where(self.kind == Kind.GLYPH, 2, 1)
+        self.longest_quote = longest_quote((lengths - 2)[self.message], tokens_per_word)
+
+        # The distinct tokens, so that a fact about one is worked out once.
+        types, self._type_of = np.unique(self.tokens, return_inverse=True)
+        marks = np.flatnonzero(vocabulary.kinds[types] == Kind.PUNCTUATION)
+
+        def is_mark(test: Callable[[str], object]) -> Flags:
+            passed = np.zeros(len(types), bool)
+            passed[marks] = [bool(test(vocabulary.tokens[token])) for token in types[marks]]
+            return passed.take(self._type_of)
+
+        #: The first and last position of the position's sentence.
+        self.first, self.last = self._sentences(is_mark(_ends_sentence))
+        #: Whether its sentence is a question.
+        self.asks = is_mark(_asks)[self.last]
+        self.unsayable = self._unsayable(blend, settings)
+        self.unsayable[self.last] |= is_mark(_trails_off)[self.last]
+
+        self.in_prompt = np.isin(types, topic.tokens)[self._type_of] & self.is_word
+        #: Bit n is set at the nth of the topic's keywords.
+        self.keyword = np.zeros(len(self.tokens), np.int64)
+        for bit, term in enumerate(topic.keywords):
+            self.keyword[self.tokens == term.context[0]] = 1 << bit
+
+        frequency = blend.whole.token_counts()[types] / blend.whole.size
+        self.rarity = -np.log(frequency)[self._type_of]
+        self.association = self._association(frequency) * self.is_word
+        self.surprise = self._surprise(frequency)
+
+    def sum_up_to(self, values: NDArray[Any]) -> NDArray[Any]:
+        """For each position, the sum of `values` from the start of its sentence up to it."""
+        total = np.cumsum(values)
+        return np.asarray(total - (total - values)[self.first])
+
+    def sum_after(self, values: NDArray[Any]) -> NDArray[Any]:
+        """For each position, the sum of `values` over the rest of its sentence."""
+        total = np.cumsum(values)
+        return np.asarray(total[self.last] - total)
+
+    def _unsayable(self, blend: Blend, settings: Settings) -> Flags:
+        vocabulary, forms = blend.corpus.vocabulary, blend.corpus.index.forms[self.positions]
+        unsayable: Flags = self.kind >= Kind.CUSTOM_EMOJI
+        for place in np.flatnonzero(unsayable & (self.kind != Kind.RESERVED)).tolist():
+            said = spoken(vocabulary, forms.item(place), self.kind.item(place), settings.rewrite)
+            unsayable[place] = said is None
+        return unsayable
+
+    def _sentences(self, stops: Flags) -> tuple[Ints, Ints]:
+        places = np.arange(len(self.tokens))
+        opens = self.tokens == START
+        # A mention that opens a message only says whom it is for.
+        opens[1:] |= opens[:-1] & (self.kind[1:] == Kind.MENTION)
+        closes = np.roll(self.tokens == END, -1)
+        # "thanks! :)" is one sentence.
+        stops = stops & np.roll(self.is_word, -1)
+        first = np.maximum.accumulate(np.where(np.roll(opens | stops, 1), places, 0))
+        last = np.minimum.accumulate(np.where(closes | stops, places, places[-1])[::-1])[::-1]
+        return first, last
+
+    def _association(self, frequency: Floats) -> Floats:
+        """The log of how much more often a word comes up around this topic than anywhere."""
+        weight = (self.answering + 0.5 * self.likeness) ** 2
+        near = np.bincount(self._type_of, weight)[self._type_of]
+        expected = frequency[self._type_of] * weight.sum()
+        # A word is no evidence for itself.
+        association: Floats = np.log((near - weight + 0.3) / (expected + 0.3))
+        return association
+
+    def _surprise(self, frequency: Floats) -> Floats:
+        """-log P(token | the two before), from the rest of the pool and the brain's word counts."""
+        probability = frequency[self._type_of]
+        context = self._type_of
+        for _ in range(2):
+            before = np.roll(context, 1)
+            _, context, counts = np.unique(
+                pairs(before, self._type_of), return_inverse=True, return_counts=True
+            )
+            others = np.bincount(before)[before] - 1
+            probability = (counts[context] - 1 + 10 * probability) / (others + 10)
+        surprise: Floats = -np.log(probability)
+        return surprise
