@@ -22,14 +22,7 @@ from simcord.backend.models import Overwrite
 from simcord.enums import ChannelType, OverwriteType
 from simcord.http.client import FakeHTTPClient
 
-INVITE_PERMISSIONS = discord.Permissions(
-    view_channel=True,
-    send_messages=True,
-    send_messages_in_threads=True,
-    read_message_history=True,
-    embed_links=True,
-    attach_files=True,
-)
+from bot.discord_app.permissions import INVITE
 
 
 @asynccontextmanager
@@ -108,7 +101,7 @@ class Simulation:
         guild = self.env.create_guild(name, **options)
         role = self.bot_role(guild)
         self._bot_of_role[role.id] = self._backend.bot_user.id
-        await self.set_permissions(role, INVITE_PERMISSIONS)
+        await self.set_permissions(role, INVITE)
         return guild
 
     def bot_role(self, guild):
@@ -208,3 +201,14 @@ class Simulation:
     async def bulk_delete(self, channel, message_ids):
         self._backend.bulk_delete_messages(channel.id, message_ids)
         await self.env.settle()
+
+    def start_deleting(self, channel, message_id):
+        """Tell the bot of a delete, without waiting for it to be handled."""
+        self._backend.delete_message(channel.id, message_id)
+
+    def start_sending(self, channel, author, text):
+        """Tell the bot of a message, without waiting for it to be handled. Returns its id."""
+        return self._backend.create_message(channel.id, author.id, text).id
+
+    def start_editing(self, channel, message_id, text):
+        self._backend.edit_message(channel.id, message_id, {"content": text})

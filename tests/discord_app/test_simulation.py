@@ -2,7 +2,8 @@
 
 import discord
 
-from tests.discord_app.simulation import INVITE_PERMISSIONS, simulate
+from bot.discord_app.permissions import INVITE
+from tests.discord_app.simulation import simulate
 
 
 def client(message_content=True):
@@ -53,7 +54,7 @@ async def test_a_server_outlasts_an_outage_but_not_a_removal():
         await sim.end_outage(guild)
         cached = sim.env.bot.get_guild(guild.id)
         assert not cached.unavailable
-        assert cached.self_role.permissions == INVITE_PERMISSIONS
+        assert cached.self_role.permissions == INVITE
         assert sim.cached(channel).is_nsfw()
         await sim.remove_guild(guild)
         assert sim.env.bot.get_guild(guild.id) is None

@@ -1,0 +1,23 @@
+"""Turning any error into a sentence."""
+
+import logging
+import traceback
+
+from markov.errors import EmptyModelError, MarkovError
+
+log = logging.getLogger(__name__)
+
+
+def sentence(error: BaseException, *, how_to_teach: str) -> str:
+    if isinstance(error, EmptyModelError):
+        return f"I have learned nothing that I can use here yet. {how_to_teach}"
+    if isinstance(error, MarkovError):
+        return str(error)
+    log_unexpected(error)
+    return "Something went wrong on my side. The log has the details."
+
+
+def log_unexpected(error: BaseException) -> None:
+    """Log where it happened, but not the error's own text, which could quote a message."""
+    stack = "".join(traceback.format_tb(error.__traceback__))
+    log.error("Unexpected %s:\n%s", type(error).__name__, stack.rstrip())

@@ -1,0 +1,208 @@
+"""`markov chat`: the bot without Discord."""
+
+import json
+import math
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
+from datetime import UTC, datetime
+from importlib import resources
+from typing import Any, NamedTuple
+
+from rich.console import Console
+from rich.text import Text
+
+from bot.chat import failures, reports, surprise
+from bot.chat.commands import COMMANDS, Command, help_rows
+from bot.chat.conversation import Conversation
+from bot.cli import keyboard
+from bot.cli.terminal import printable, scored
+from markov.brain import Brain
+from markov.brains import Brains
+from markov.errors import InputError, MarkovError
+from markov.message import Message
+from markov.options import Options
+from markov.results import Utterance
+from markov.training import train
+
+SAMPLE = "sample"
+
+_COMMANDS = COMMANDS | {
+    "why": Command("", "Show which learned messages the last answer came from."),
+    "quit": Command("", "Leave. Ctrl-D does too."),
+}
+_HOW_TO_TEACH = "Keep typing, or run `markov train FILE`."
+# `/next` and `/score` are exact, so these do not reach them.
+_SAMPLING = ("temperature", "top_k", "top_p")
+
+
+class Answer(NamedTuple):
+    shown: Text
+    #: What `--json` prints instead.
+    fields: dict[str, Any]
+
+
+async def chat(brains: Brains, name: str, options: Options, *, as_json: bool) -> None:
+    """Answer each line of standard input, and then learn it."""
+    session = Session(await _chosen_brain(brains, name), options)
+    screen = Console(soft_wrap=True)
+    if sys.stdin.isatty():
+        _note(f"Chatting with the brain {session.brain.name}. It learns what you type. Try /help.")
+        lines = keyboard.typed_lines(session.brain, _exact(options), _COMMANDS)
+    else:
+        lines = keyboard.piped_lines()
+    async with aclosing(lines):
+        async for line in lines:
+            if line == "/quit":
+                break
+            answer = await session.answer(line)
+            if as_json:
+                print(json.dumps(answer.fields), flush=True)
+            else:
+                screen.print(Text("bot> " * sys.stdin.isatty(), "cyan") + answer.shown)
+            await session.learn(line)
+
+
+class Session:
+    def __init__(self, brain: Brain, options: Options) -> None:
+        self.brain = brain
+        self._options = options.copy()
+        self._conversation = Conversation()
+        self._last: Utterance | None = None
+
+    async def answer(self, line: str) -> Answer:
+        try:
+            return await (self._command(line) if line.startswith("/") else self._reply(line))
+        except Exception as error:
+            sentence = failures.sentence(error, how_to_teach=_HOW_TO_TEACH)
+            return Answer(_plain(sentence), {"error": sentence})
+        finally:
+            # A seed makes the whole session repeat, not every answer the same.
+            if (seed := self._options.get("seed")) is not None:
+                self._options["seed"] = seed + 1
+
+    async def learn(self, line: str) -> None:
+        if not line.startswith("/"):
+            try:
+                message = Message(line, channel="console", author="you", time=datetime.now(UTC))
+                await self.brain.learn(message)
+            except MarkovError as error:
+                _note(f"That was not learned. {error}")
+
+    async def _command(self, line: str) -> Answer:
+        name, _, argument = line[1:].partition(" ")
+        handlers: dict[str, Callable[[str], Awaitable[Answer]]] = {
+            "generate": self._generate,
+            "complete": self._complete,
+            "next": self._next,
+            "score": self._score,
+            "stats": self._stats,
+            "why": self._why,
+            "help": self._help,
+        }
+        if name not in handlers:
+            raise InputError("There is no such command. /help lists them.")
+        if name in ("complete", "score") and not argument.strip():
+            raise InputError(f"Type a {_COMMANDS[name].argument} after /{name}.")
+        return await handlers[name](argument.strip())
+
+    async def _reply(self, line: str) -> Answer:
+        utterance = await self._conversation.reply(self.brain, line, self._options)
+        self._conversation.add(utterance.text)
+        return self._said(utterance)
+
+    async def _generate(self, about: str) -> Answer:
+        return self._said(await self.brain.generate(about, **self._options))
+
+    async def _complete(self, phrase: str) -> Answer:
+        return self._said(await self.brain.complete(phrase, **self._options))
+
+    async def _next(self, phrase: str) -> Answer:
+        candidates = await self.brain.next(phrase, **_exact(self._options))
+        rows = reports.next_rows(candidates)
+        return Answer(
+            _table([(row.token, f"{row.percent:>7} {row.bar}") for row in rows]),
+            {"candidates": [each._asdict() for each in candidates], "unknown": candidates.unknown},
+        )
+
+    async def _score(self, text: str) -> Answer:
+        score = await self.brain.score(text, **_exact(self._options))
+        possible = math.isfinite(score.perplexity)
+        return Answer(
+            scored(score) + Text("\n" + surprise.explain(score)),
+            {
+                "perplexity": score.perplexity if possible else None,
+                "log10_probability": score.log10_probability if possible else None,
+                "percentile": score.percentile,
+                "tokens": [token._asdict() for token in score.tokens],
+            },
+        )
+
+    async def _stats(self, _: str) -> Answer:
+        stats = await self.brain.stats(**self._options)
+        fields = ("messages", "tokens", "vocabulary", "authors", "channels", "ngrams")
+        return Answer(
+            _table(reports.stats_rows(stats)), {field: getattr(stats, field) for field in fields}
+        )
+
+    async def _why(self, _: str) -> Answer:
+        if self._last is None:
+            raise InputError("I have not said anything yet.")
+        sources = await reports.sources(self.brain, self._last.pieces)
+        rows, pieces = [], []
+        for source in sources:
+            piece, text = source.piece, source.message and source.message.text
+            rows.append((piece.text, f"from: {text}" if text else source.absence))
+            pieces.append({"text": piece.text, "source": piece.source, "message": text})
+        return Answer(_table(rows), {"pieces": pieces})
+
+    async def _help(self, _: str) -> Answer:
+        rows = help_rows(_COMMANDS)
+        return Answer(_table(rows), {"commands": dict(rows)})
+
+    def _said(self, utterance: Utterance) -> Answer:
+        self._last = utterance
+        fields = {"text": utterance.text, "sources": utterance.sources}
+        return Answer(_plain(utterance.text), fields)
+
+
+async def _chosen_brain(brains: Brains, name: str) -> Brain:
+    """The brain of that name, or the sample in place of an empty one if the user wants it."""
+    if name != SAMPLE:
+        if await brains[name].count():
+            return brains[name]
+        if not sys.stdin.isatty():
+            _note(f"The brain {name} is empty. For a sample, run `markov chat --brain {SAMPLE}`.")
+            return brains[name]
+        if not await keyboard.agrees(f"The brain {name} is empty. Chat with a sample instead?"):
+            return brains[name]
+    # Learning it again changes nothing, and finishes a load that was cut short.
+    with resources.as_file(resources.files("bot") / "sample.jsonl") as path:
+        await train(brains[SAMPLE], [path])
+    return brains[SAMPLE]
+
+
+def _exact(options: Options) -> Options:
+    exact = options.copy()
+    for name in _SAMPLING:
+        exact.pop(name, None)  # type: ignore[misc]
+    return exact
+
+
+def _plain(text: str) -> Text:
+    """On one line, so that a pipe gets one line out for each line in."""
+    return Text(printable(" ".join(text.strip().splitlines())))
+
+
+def _table(rows: list[tuple[str, str]]) -> Text:
+    names = [_plain(name) for name, _ in rows]
+    width = max((name.cell_len for name in names), default=0)
+    lines = [
+        Text.assemble(name, " " * (width - name.cell_len + 2), printable(value.replace("\n", " ")))
+        for name, (_, value) in zip(names, rows, strict=True)
+    ]
+    return Text("\n" * sys.stdin.isatty()) + Text("\n").join(lines)
+
+
+def _note(text: str) -> None:
+    print(printable(text), file=sys.stderr)

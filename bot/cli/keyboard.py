@@ -1,0 +1,89 @@
+"""Where the console's lines come from: a prompt on a terminal, or a pipe."""
+
+import asyncio
+import io
+import sys
+from collections.abc import AsyncGenerator, Iterable
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.output import create_output
+
+from bot.chat.commands import Command
+from bot.chat.suggestions import suggestions
+from bot.cli.terminal import printable
+from markov.brain import Brain
+from markov.errors import MarkovError
+from markov.options import Options
+
+_SUGGESTIONS = 10
+
+
+async def typed_lines(
+    brain: Brain, options: Options, commands: dict[str, Command]
+) -> AsyncGenerator[str]:
+    prompt = _prompt(_Completer(brain, options, commands))
+    while True:
+        try:
+            line = await prompt.prompt_async("you> ")
+        except (EOFError, KeyboardInterrupt):
+            return
+        if line.strip():
+            yield line.strip()
+
+
+async def piped_lines() -> AsyncGenerator[str]:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    while line := await asyncio.to_thread(sys.stdin.readline):
+        if line.strip():
+            yield line.strip()
+
+
+async def agrees(question: str) -> bool:
+    try:
+        answer = await _prompt(None).prompt_async(f"{question} [Y/n] ")
+    except EOFError:
+        return False
+    return not answer.strip().lower().startswith("n")
+
+
+def _prompt(completer: Completer | None) -> PromptSession[str]:
+    # The default history is in memory, so a secret that is typed never reaches a file.
+    return PromptSession(
+        completer=completer,
+        complete_while_typing=False,
+        output=create_output(always_prefer_tty=True),
+    )
+
+
+class _Completer(Completer):
+    """Tab finishes a command's name, or else suggests words from the brain."""
+
+    def __init__(self, brain: Brain, options: Options, commands: dict[str, Command]) -> None:
+        self._brain = brain
+        self._options = options
+        self._commands = commands
+
+    def get_completions(self, document: Document, _: CompleteEvent) -> Iterable[Completion]:
+        typed = document.text_before_cursor
+        for name, command in self._commands.items():
+            if f"/{name}".startswith(typed):
+                yield Completion(f"/{name}", -len(typed), display_meta=command.description)
+
+    async def get_completions_async(
+        self, document: Document, complete_event: CompleteEvent
+    ) -> AsyncGenerator[Completion]:
+        typed = document.text_before_cursor
+        if typed.startswith("/") and " " not in typed:
+            for completion in self.get_completions(document, complete_event):
+                yield completion
+            return
+        phrase = typed.partition(" ")[2] if typed.startswith("/") else typed
+        try:
+            longer = await suggestions(self._brain, phrase, self._options, _SUGGESTIONS)
+        except MarkovError:
+            return
+        for suggestion in map(printable, longer):
+            yield Completion(suggestion, -len(phrase), display=suggestion.split(" ")[-1])

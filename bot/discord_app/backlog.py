@@ -1,0 +1,44 @@
+"""Writes that nobody waits for. While the database refuses them, they are kept for later."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Awaitable, Callable
+
+from markov.errors import StoreError
+
+log = logging.getLogger(__name__)
+
+Write = Callable[[], Awaitable[object]]
+
+MOST_WAITING = 10_000
+
+
+class Backlog:
+    def __init__(self) -> None:
+        self._waiting: deque[Write] = deque()
+        self._retrying = asyncio.Lock()
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    async def write(self, write: Write, *, droppable: bool = False) -> None:
+        """Do `write` now, or else in its turn. A full backlog drops only what is `droppable`."""
+        if not self._waiting:
+            try:
+                await write()
+                return
+            except StoreError as error:
+                log.error("Changes will wait in memory until they can be written. %s", error)
+        if not droppable or len(self._waiting) < MOST_WAITING:
+            self._waiting.append(write)
+
+    async def retry(self) -> None:
+        async with self._retrying:
+            while self._waiting:
+                try:
+                    await self._waiting[0]()
+                except StoreError as error:
+                    log.error("%d changes are still not written. %s", len(self), error)
+                    return
+                self._waiting.popleft()

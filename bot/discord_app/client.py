@@ -1,0 +1,206 @@
+"""The Discord client: it routes each event to the module that handles it."""
+
+import asyncio
+import logging
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Coroutine
+from typing import Any
+
+import discord
+from discord import app_commands
+from discord.ext import tasks
+
+from bot.chat.failures import log_unexpected
+from bot.discord_app import learning, permissions, speaking, upkeep
+from bot.discord_app.audiences import Channel
+from bot.discord_app.jobs import HistoryJob
+from bot.discord_app.server import Server
+from markov.brains import Brains
+from markov.errors import StoreError
+
+log = logging.getLogger(__name__)
+
+#: How long closing waits for events and commands that are under way.
+CLOSING_SECONDS = 20
+
+
+class MarkovBot(discord.AutoShardedClient):
+    """With `fixed_brain`, every server hears that brain and nothing is learned."""
+
+    def __init__(self, brains: Brains, fixed_brain: str | None = None, **options: Any) -> None:
+        intents = discord.Intents(
+            guilds=True, guild_messages=True, expressions=True, message_content=not fixed_brain
+        )
+        super().__init__(
+            intents=intents, allowed_mentions=discord.AllowedMentions.none(), **options
+        )
+        self.tree = app_commands.CommandTree(
+            self,
+            allowed_contexts=app_commands.AppCommandContext(guild=True),
+            allowed_installs=app_commands.AppInstallationType(guild=True),
+        )
+        self.brains = brains
+        self.fixed_brain = brains[fixed_brain] if fixed_brain else None
+        self.servers: dict[int, Server] = {}
+        self.jobs: dict[int, HistoryJob] = {}
+        self.said = speaking.Said(10_000)
+        self._loading: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._under_way: set[asyncio.Task[Any]] = set()
+
+    async def server(self, id: int) -> Server:
+        """Every handler starts here, so this is also where closing learns what to wait for."""
+        self._finish_before_closing()
+        async with self._loading[id]:
+            if id not in self.servers:
+                server = Server(id, self.brains[str(id)], self.fixed_brain)
+                job = HistoryJob(self, server)
+                await server.load()
+                await job.load()
+                self.servers[id], self.jobs[id] = server, job
+        return self.servers[id]
+
+    async def setup_hook(self) -> None:
+        await self.tree.sync()
+        link = discord.utils.oauth_url(self.application_id or 0, permissions=permissions.INVITE)
+        log.info("To add the bot to a server, open %s", link)
+
+    async def close(self) -> None:
+        self._every_minute.cancel()
+        self._tidy.cancel()
+        for job in list(self.jobs.values()):
+            await job.stop()
+        await super().close()
+        if under_way := self._under_way - {asyncio.current_task()}:
+            await asyncio.wait(under_way, timeout=CLOSING_SECONDS)
+        for job in list(self.jobs.values()):
+            await job.stop()
+        await self._retry_and_save()
+
+    async def on_error(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        if isinstance(error := sys.exception(), StoreError):
+            log.error("%s", error)
+        elif error:
+            log_unexpected(error)
+
+    # The connection and its servers
+
+    async def on_ready(self) -> None:
+        log.info("Ready as %s, on %d servers.", self.user, len(self.guilds))
+        for loop in (self._every_minute, self._tidy):
+            if not loop.is_running():
+                loop.start()
+
+    async def on_shard_connect(self, shard_id: int) -> None:
+        """A new session, to which Discord replays nothing."""
+        for guild in self.guilds:
+            if guild.shard_id == shard_id:
+                await self.on_guild_unavailable(guild)
+
+    async def on_guild_unavailable(self, guild: discord.Guild) -> None:
+        if job := self.jobs.get(guild.id):
+            job.is_live = False
+
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        server = await self.server(guild.id)
+        self.jobs[guild.id].catch_up(guild)
+        await server.backlog.write(lambda: upkeep.note_present(server.brain, guild.me.id))
+
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        await self.on_guild_available(guild)
+
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        server = await self.server(guild.id)
+        server.clear_memory()
+        self.jobs[guild.id].is_live = False
+        await self.jobs[guild.id].stop()
+        if user := self.user:
+            await server.backlog.write(lambda: upkeep.note_removed(server.brain, user.id))
+
+    # Messages
+
+    async def on_message(self, message: discord.Message) -> None:
+        channel = message.channel
+        if not isinstance(channel, Channel) or not learning.is_from_member(message):
+            return
+        server = await self.server(channel.guild.id)
+        server.names.note(message)
+        try:
+            # Learned afterwards, or the likeliest answer would be the message itself.
+            await speaking.answer(server, message, channel, self.said)
+        finally:
+            await learning.learn(server, message, channel)
+        if server.learns(channel) and not server.backlog:
+            self.jobs[server.id].hear(message.id)
+
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        if event.guild_id:
+            await learning.edit(await self.server(event.guild_id), event.message)
+
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        await self._delete(event.guild_id, event.channel_id, [event.message_id])
+
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        await self._delete(event.guild_id, event.channel_id, event.message_ids)
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        await self._delete_channel(channel.guild.id, channel.id)
+
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        await self._delete_channel(event.guild_id, event.thread_id)
+
+    async def _delete(self, guild_id: int | None, channel_id: int, ids: Collection[int]) -> None:
+        for id in ids:
+            self.said.pop(id, None)
+        if guild := self.get_guild(guild_id or 0):
+            channel = guild.get_channel_or_thread(channel_id)
+            await learning.delete(await self.server(guild.id), channel, channel_id, ids)
+
+    async def _delete_channel(self, guild_id: int, channel_id: int) -> None:
+        server, job = await self.server(guild_id), self.jobs[guild_id]
+        # The job may hold a page of it, which would be learned after the forgetting.
+        await job.stop()
+        await learning.delete_channel(server, channel_id)
+        job.resume()
+
+    # Upkeep
+
+    @tasks.loop(minutes=1)
+    async def _every_minute(self) -> None:
+        await self._uninterrupted(self._retry_and_save())
+
+    @tasks.loop(seconds=upkeep.ERASE_EVERY.total_seconds())
+    async def _tidy(self) -> None:
+        await self._uninterrupted(self._expire_and_erase())
+
+    async def _retry_and_save(self) -> None:
+        for id, job in list(self.jobs.items()):
+            await self.servers[id].backlog.retry()
+            await job.save_position()
+            if job.is_live:
+                job.resume()
+
+    async def _expire_and_erase(self) -> None:
+        for server in list(self.servers.values()):
+            await upkeep.forget_expired(server)
+        for id in await upkeep.wipe_removed(self.brains, self):
+            self.servers.pop(id, None)
+            self.jobs.pop(id, None)
+        await self.brains.erase()
+
+    async def _uninterrupted(self, work: Coroutine[None, None, None]) -> None:
+        """An error does not end the loop that asked for `work`, and closing lets it finish."""
+
+        async def logged() -> None:
+            self._finish_before_closing()
+            try:
+                await work
+            except Exception:
+                await self.on_error("upkeep")
+
+        await asyncio.shield(asyncio.create_task(logged()))
+
+    def _finish_before_closing(self) -> None:
+        if (task := asyncio.current_task()) and task not in self._under_way:
+            self._under_way.add(task)
+            task.add_done_callback(self._under_way.discard)

@@ -1,0 +1,105 @@
+"""Where the bot speaks, to whom, and how."""
+
+import discord
+from discord import app_commands
+from discord.app_commands import Range
+
+from bot.discord_app.commands.channels import ChannelOrCategory, chosen
+from bot.discord_app.commands.request import Interaction, Request
+from bot.discord_app.commands.status import defaults_line
+from bot.discord_app.commands.talk import MAX_TEMPERATURE
+from bot.discord_app.formatting import channel_list
+from bot.discord_app.settings import Mode
+
+_MODES = {
+    "off": "I stay silent",
+    "asked": "I speak when asked",
+    "joins": "I speak when asked or named, and now and then join in",
+}
+
+
+@app_commands.command(description="Set where the bot speaks.")
+@app_commands.describe(
+    mode="off: never. asked: when mentioned or replied to. joins: now and then unasked too.",
+    channel="A channel or a category. By default, all that have no mode of their own.",
+)
+async def speak(
+    interaction: Interaction, mode: Mode, channel: ChannelOrCategory | None = None
+) -> None:
+    request = await Request.from_admin(interaction)
+    if channel is None:
+        await request.server.change(mode=mode)
+        where = "every channel that has no mode of its own"
+    else:
+        ids = [each.id for each in chosen(request, channel, all_public=False)]
+        await request.server.change(modes=request.server.settings.modes | dict.fromkeys(ids, mode))
+        where = channel_list(ids)
+    await request.say_changed(f"{_MODES[mode]} in {where}.")
+
+
+@app_commands.command(description="Limit the bot to some roles. With none, everyone may use it.")
+@app_commands.describe(role="A role that may use the bot.", on="False takes it off the list.")
+async def role(interaction: Interaction, role: discord.Role, on: bool = True) -> None:
+    request = await Request.from_admin(interaction)
+    roles = _with(request.server.settings.roles, role.id, on)
+    # A deleted role could never be taken off the list.
+    roles = frozenset(id for id in roles if role.guild.get_role(id))
+    await request.server.change(roles=roles)
+    who = "admins and " + " ".join(f"<@&{id}>" for id in roles) if roles else "everyone"
+    await request.say_changed(f"I am open to {who}.")
+
+
+@app_commands.command(description="Neither answer a member nor learn from them.")
+@app_commands.describe(member="Whom to ignore.", on="False stops ignoring them.")
+async def ignore(interaction: Interaction, member: discord.User, on: bool = True) -> None:
+    request = await Request.from_admin(interaction)
+    await request.server.change(ignored=_with(request.server.settings.ignored, member.id, on))
+    await request.say_changed(f"I {'now' if on else 'no longer'} ignore {member.mention}.")
+
+
+@app_commands.command(description="Stop speaking and learning for a while.")
+@app_commands.describe(on="False ends the pause.")
+async def pause(interaction: Interaction, on: bool = True) -> None:
+    request = await Request.from_admin(interaction)
+    settings = request.server.settings
+    if on:
+        await request.server.change(paused=True)
+        await request.job.stop()
+    elif settings.paused:
+        # What was said during the pause is not something to catch up on.
+        learning = dict.fromkeys(settings.learning, interaction.id)
+        await request.server.change(paused=False, learning=learning)
+        request.job.resume()
+    await request.say_changed("Paused: I neither speak nor learn." if on else "I am running.")
+
+
+@app_commands.command(description="Change how the bot speaks. With no option, show how it does.")
+@app_commands.describe(
+    temperature="0 always takes the likeliest word, 1 is natural, and more is wilder.",
+    join_percent="In joins mode, the share of messages that it considers answering.",
+    answers_a_minute="The limit for one member. A channel's is three times that.",
+    repost="Add a link or picture from the messages that a reply was made from.",
+    say_names="Say a member's plain name where a learned message mentioned them.",
+)
+async def defaults(
+    interaction: Interaction,
+    temperature: Range[float, 0.0, MAX_TEMPERATURE] | None = None,
+    join_percent: Range[float, 0.0, 100.0] | None = None,
+    answers_a_minute: Range[int, 1, 60] | None = None,
+    repost: bool | None = None,
+    say_names: bool | None = None,
+) -> None:
+    request = await Request.from_admin(interaction)
+    given = {
+        "temperature": temperature,
+        "join_percent": join_percent,
+        "answers_a_minute": answers_a_minute,
+        "repost": repost,
+        "say_names": say_names,
+    }
+    await request.server.change(**{k: value for k, value in given.items() if value is not None})
+    await request.say_changed(defaults_line(request.server))
+
+
+def _with(ids: frozenset[int], id: int, on: bool) -> frozenset[int]:
+    return ids | {id} if on else ids - {id}

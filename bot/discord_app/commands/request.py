@@ -1,0 +1,135 @@
+"""What every command does first and last: check who asks, defer, answer, explain a failure."""
+
+import logging
+import math
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import discord
+
+from bot.discord_app import formatting, permissions
+from bot.discord_app.audiences import SERVER, Channel, can_read
+from bot.discord_app.client import MarkovBot
+from bot.discord_app.jobs import HistoryJob
+from bot.discord_app.problems import sentence
+from bot.discord_app.server import Server
+from markov.errors import InputError
+
+log = logging.getLogger(__name__)
+
+Interaction = discord.Interaction[MarkovBot]
+
+_NOT_STORED = "\nI cannot write to my database just now, so a restart would undo this."
+
+
+@dataclass
+class Request:
+    interaction: Interaction
+    server: Server
+    channel: Channel
+    member: discord.Member
+
+    @classmethod
+    async def of(cls, interaction: Interaction) -> Self:
+        """Neither checked nor deferred."""
+        channel, member = interaction.channel, interaction.user
+        if not isinstance(channel, Channel) or not isinstance(member, discord.Member):
+            raise InputError("I only work on a server.")
+        return cls(interaction, await interaction.client.server(channel.guild.id), channel, member)
+
+    @classmethod
+    async def to_talk(cls, interaction: Interaction, *, private: bool = False) -> Self:
+        """For whatever draws on the brain. A refusal comes before the defer, so it is private."""
+        self = await cls.of(interaction)
+        if refusal := self.server.refusal(self.member, self.channel):
+            raise InputError(refusal)
+        # Discord lets anyone who can see a button press it.
+        if not private and not permissions.allow_sending(interaction.permissions, self.channel):
+            raise InputError("You cannot send messages here, so I will not either.")
+        self.check_cooldown(private=private)
+        await interaction.response.defer(ephemeral=private, thinking=True)
+        return self
+
+    @classmethod
+    async def from_admin(cls, interaction: Interaction) -> Self:
+        check_admin(interaction)
+        await interaction.response.defer(ephemeral=True)
+        return await cls.of(interaction)
+
+    @property
+    def job(self) -> HistoryJob:
+        return self.interaction.client.jobs[self.server.id]
+
+    def check_cooldown(self, *, private: bool) -> None:
+        if wait := self.server.wait_for(self.member, None if private else self.channel):
+            raise InputError(f"That is too fast for me. Try again in {math.ceil(wait)} s.")
+
+    def check_can_learn(self) -> None:
+        if not self.server.can_learn:
+            raise InputError("I speak from my operator's own text, and learn nothing here.")
+
+    def can_read(self, label: str | None) -> bool:
+        """Text with no audience yet came from a file, and is any admin's to see."""
+        return can_read(self.member, label or SERVER, asked_in=self.channel)
+
+    async def say(self, text: str | None = None, **parts: Any) -> discord.InteractionMessage:
+        content = text and formatting.clipped(text, formatting.MESSAGE_CHARS)
+        return await self.interaction.edit_original_response(content=content, **parts)
+
+    async def say_changed(self, text: str) -> None:
+        await self.say(text + _NOT_STORED * bool(self.server.backlog), view=None)
+
+    async def confirm(
+        self, question: str, label: str, action: Callable[["Request"], Awaitable[None]]
+    ) -> None:
+        """Only for a private answer, whose buttons nobody else can press."""
+
+        async def cancel(request: Request) -> None:
+            await request.say("Nothing was changed.", view=None)
+
+        view = Buttons()
+        view.add(label, action, discord.ButtonStyle.danger)
+        view.add("Cancel", cancel)
+        await self.say(question, embed=None, attachments=[], view=view)
+
+
+class Buttons(discord.ui.View):
+    """Short-lived buttons on a private answer. Each one's action may edit that answer."""
+
+    def __init__(self) -> None:
+        super().__init__(timeout=600)
+
+    def add(
+        self,
+        label: str,
+        action: Callable[[Request], Awaitable[None]],
+        style: discord.ButtonStyle = discord.ButtonStyle.secondary,
+    ) -> None:
+        async def callback(interaction: Interaction) -> None:
+            try:
+                await interaction.response.defer()
+                await action(await Request.of(interaction))
+            except Exception as error:
+                await report_error(interaction, error)
+
+        button: discord.ui.Button[Self] = discord.ui.Button(label=label, style=style)
+        button.callback = callback  # type: ignore[method-assign, assignment]
+        self.add_item(button)
+
+
+def check_admin(interaction: Interaction) -> None:
+    """A server can open any command to anyone, whatever its default permissions say."""
+    if not interaction.permissions.manage_guild:
+        raise InputError("That needs the Manage Server permission.")
+
+
+async def report_error(interaction: Interaction, error: Exception) -> None:
+    text = formatting.clipped(sentence(error), formatting.MESSAGE_CHARS)
+    try:
+        if interaction.response.is_done():
+            await interaction.edit_original_response(content=text, embed=None, view=None)
+        else:
+            await interaction.response.send_message(text, ephemeral=True)
+    except discord.HTTPException as refusal:
+        log.warning("An error could not be shown to its member: HTTP %d.", refusal.status)

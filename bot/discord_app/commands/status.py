@@ -1,0 +1,156 @@
+"""`/markov status`, and the parts of it that `/train` shows too."""
+
+import asyncio
+from collections import Counter
+
+import discord
+from discord import app_commands
+
+from bot.chat.reports import counted
+from bot.discord_app import formatting, permissions
+from bot.discord_app.audiences import SERVER, feeders, obstacle
+from bot.discord_app.commands.channels import Learnable
+from bot.discord_app.commands.request import Interaction, Request
+from bot.discord_app.formatting import FIELD_CHARS, channel_list, joined
+from bot.discord_app.jobs import Job
+from bot.discord_app.server import Server
+from markov.message import is_discord_id
+
+_MOST_OBSTACLES = 10
+
+
+@app_commands.command(description="Show the settings, what is learned, and what is heard where.")
+@app_commands.describe(
+    channel="Show what is heard in this channel. By default, the one you are in."
+)
+async def status(interaction: Interaction, channel: Learnable | None = None) -> None:
+    request = await Request.from_admin(interaction)
+    server = request.server
+    embed = formatting.embed("Status", _condition(server))
+    fields = {"Settings": _settings(server)}
+    if server.can_learn:
+        counts: Counter[str | None] = Counter(dict.fromkeys(map(str, server.settings.learning), 0))
+        for place, count in (await server.brain.places()).items():
+            counts[place.heard_by] += count
+        labels = [label for label in counts if label and request.can_read(label)]
+        fields |= {
+            "Learned": _learned(request, counts),
+            "Heard in this channel" if channel is None else f"Heard in #{channel.name}": _heard_in(
+                server, channel or request.channel, labels
+            ),
+            "History": job_report(request, request.job.state).splitlines(),
+        }
+    for name, lines in fields.items():
+        embed.add_field(name=name, value=joined(lines, FIELD_CHARS), inline=False)
+    await request.say(embed=embed)
+
+
+def job_report(request: Request, job: Job) -> str:
+    if job.queue:
+        state = f"Reading <#{job.queue[0].channel}>, with {len(job.queue) - 1:,} more to go"
+        state = state if request.job.is_running else "Waiting to go on"
+    elif job.read or job.problems or job.cancelled or job.report_to:
+        state = "Cancelled" if job.cancelled else "Done"
+    else:
+        return "None has been read."
+    totals = f"{job.read:,} read, {job.learned:,} learned, {job.repaired:,} updated or removed"
+    problems = [f"Could not read <#{id}>: {problem}." for id, problem in job.problems.items()]
+    return joined([f"{state}: {totals}.", *problems], 2500)
+
+
+async def where_heard(request: Request, labels: list[str]) -> list[str]:
+    """For each label, the channels that it feeds, and why it is kept out of the others."""
+    shared = request.server.shared
+    fed = {}
+    for target in request.channel.guild.channels:
+        if isinstance(target, Learnable) and target.permissions_for(request.member).view_channel:
+            fed[target] = feeders(target, labels, shared)
+            await asyncio.sleep(0)  # A server can have 500 channels.
+    lines: list[str] = []
+    everywhere = []
+    for label in labels:
+        kept_out = [target for target in fed if label not in fed[target]]
+        if not kept_out:
+            everywhere.append(label)
+        elif len(lines) < _MOST_OBSTACLES:
+            heard = channel_list([target.id for target in fed if label in fed[target]], 150)
+            why = obstacle(label, kept_out[0], shared)
+            line = f"<#{label}> feeds {heard or 'only itself'}. Not {kept_out[0].mention}: {why}."
+            lines.append(line)
+    if lines:
+        lines.insert(0, "`/markov status` explains any channel; `/markov share` lifts a limit.")
+    return [f"{channel_list(everywhere)}: in every channel."] * bool(everywhere) + lines
+
+
+def _condition(server: Server) -> str:
+    if server.backlog:
+        return (
+            f"⚠️ I cannot write to my database. I still answer, and {len(server.backlog):,} changes "
+            "wait in memory. Whoever runs me will find the cause in my log."
+        )
+    if server.settings.paused:
+        return "Paused: I neither speak nor learn. Deleted messages are still forgotten."
+    return "Running." if server.can_learn else "Running on my operator's own text. I learn nothing."
+
+
+def _settings(server: Server) -> list[str]:
+    settings = server.settings
+    lines = [f"Speaking: {settings.mode}"]
+    for mode in sorted(set(settings.modes.values())):
+        ids = [id for id, its_mode in settings.modes.items() if its_mode == mode]
+        lines[0] += f"; {mode} in {channel_list(ids, 110)}"
+    roles = joined((f"<@&{id}>" for id in settings.roles), 130, " ")
+    ignored = joined((f"<@{id}>" for id in settings.ignored), 130, " ")
+    days = settings.retention_days
+    return [
+        *lines,
+        f"Open to: {roles or 'everyone'}. Ignoring: {ignored or 'nobody'}",
+        f"Messages are kept: {counted(days, 'day') if days else 'until deleted'}",
+        defaults_line(server),
+    ]
+
+
+def defaults_line(server: Server) -> str:
+    settings = server.settings
+    return (
+        f"temperature {settings.temperature:g} · join_percent {settings.join_percent:g} · "
+        f"answers_a_minute {settings.answers_a_minute} · repost {settings.repost} · "
+        f"say_names {settings.say_names}"
+    ).replace("_", r"\_")
+
+
+def _learned(request: Request, counts: Counter[str | None]) -> list[str]:
+    settings, lines, hidden = request.server.settings, [], 0
+    for label, count in counts.most_common():
+        if not request.can_read(label):
+            hidden += 1
+        elif label is None:
+            lines.append(f"Files with no audience, never spoken (`train --audience`): {count:,}")
+        elif not is_discord_id(label):
+            lines.append(f"{_name(label)}: {count:,}")
+        else:
+            channel = request.channel.guild.get_channel_or_thread(int(label))
+            notes = ["shared"] * (int(label) in settings.shared)
+            if not channel or not request.server.learns(channel):
+                notes.append("not learning now")
+            elif missing := permissions.missing_for_history(channel):
+                notes.append(f"I lack {missing}")
+            lines.append(", ".join([f"{_name(label)}: {count:,}", *notes]))
+    if hidden:
+        lines.append(f"{counted(hidden, 'channel')} that you cannot read, or deleted or private")
+    return lines or ["Nothing yet. Run `/train` in a channel."]
+
+
+def _heard_in(
+    server: Server, target: discord.abc.GuildChannel | discord.Thread, labels: list[str]
+) -> list[str]:
+    heard = feeders(target, labels, server.shared)
+    kept_out = [label for label in labels if label not in heard]
+    lines = [joined((_name(label) for label in labels if label in heard), 300, " ") or "Nothing."]
+    for label in kept_out[:_MOST_OBSTACLES]:
+        lines.append(f"Not {_name(label)}: {obstacle(label, target, server.shared)}.")
+    return lines + [f"Not {_name(label)}." for label in kept_out[_MOST_OBSTACLES:]]
+
+
+def _name(label: str) -> str:
+    return "Files for the whole server" if label == SERVER else f"<#{label}>"

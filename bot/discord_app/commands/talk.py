@@ -1,0 +1,144 @@
+"""`/generate` and `/complete`, and the buttons that ask again."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import discord
+from discord import app_commands
+from discord.app_commands import Choice, Range
+
+from bot.chat.commands import COMMANDS
+from bot.chat.suggestions import suggestions
+from bot.discord_app import formatting
+from bot.discord_app.commands import consent
+from bot.discord_app.commands.request import Interaction, Request, report_error
+from markov.errors import MarkovError
+
+MAX_PHRASE_CHARS = 200
+MAX_TEMPERATURE = 5.0
+
+_WILDER_BY = 0.5
+_SUGGESTIONS = 12
+_TEMPERATURE = "0 always takes the likeliest word, 1 is natural, and more is wilder."
+_LIKE = "Imitate this member, if they agree."
+# A button's id is too short for the phrase, so it is read back from the caption.
+_PHRASE_IN_CAPTION = re.compile(r"\n-# [^\n“]*“([^\n]*)”\Z")
+
+
+@dataclass(frozen=True)
+class Wish:
+    verb: str
+    phrase: str
+    temperature: float
+    #: The member to imitate, or 0.
+    like: int
+
+    def caption(self, usual_temperature: float) -> str:
+        parts = [f"an imitation of <@{self.like}>"] if self.like else []
+        if self.temperature != usual_temperature:
+            parts.append(f"temperature {self.temperature:g}")
+        if self.phrase:
+            word = "about" if self.verb == "generate" else "from"
+            parts.append(f"{word} “{formatting.escaped(self.phrase)}”")
+        return "\n-# " + " · ".join(parts) if parts else ""
+
+
+@app_commands.command(description=COMMANDS["generate"].description)
+@app_commands.describe(about="A word or phrase to use.", temperature=_TEMPERATURE, like=_LIKE)
+async def generate(
+    interaction: Interaction,
+    about: Range[str, 1, MAX_PHRASE_CHARS] = "",
+    temperature: Range[float, 0.0, MAX_TEMPERATURE] | None = None,
+    like: discord.Member | None = None,
+) -> None:
+    await _start(interaction, "generate", about, temperature, like)
+
+
+@app_commands.command(description=COMMANDS["complete"].description)
+@app_commands.describe(
+    phrase="How it starts. ___ marks a gap to fill.", temperature=_TEMPERATURE, like=_LIKE
+)
+async def complete(
+    interaction: Interaction,
+    phrase: Range[str, 1, MAX_PHRASE_CHARS],
+    temperature: Range[float, 0.0, MAX_TEMPERATURE] | None = None,
+    like: discord.Member | None = None,
+) -> None:
+    await _start(interaction, "complete", phrase, temperature, like)
+
+
+@complete.autocomplete("phrase")
+async def suggest(interaction: Interaction, typed: str) -> list[Choice[str]]:
+    try:
+        request = await Request.of(interaction)
+        server = request.server
+        if server.refusal(request.member, request.channel) or len(typed) > formatting.CHOICE_CHARS:
+            return []
+        options = await server.options_in(request.channel)
+        phrases = await suggestions(server.speaker, typed, options, _SUGGESTIONS)
+    except MarkovError:
+        return []
+    # What was typed comes first, since Enter takes the first choice.
+    choices = dict.fromkeys(phrase.strip() for phrase in [typed, *phrases] if phrases)
+    return [Choice(name=c, value=c) for c in choices if 0 < len(c) <= formatting.CHOICE_CHARS]
+
+
+class AgainButton(
+    discord.ui.DynamicItem[discord.ui.Button[discord.ui.View]],
+    template=r"(?P<label>Again|Wilder):(?P<verb>generate|complete):(?P<heat>[\d.]+):(?P<like>\d+)",
+):
+    """All that it needs is in its id and its message, so it still works after a restart."""
+
+    def __init__(self, label: str, wish: Wish) -> None:
+        id = f"{label}:{wish.verb}:{wish.temperature:.2f}:{wish.like}"
+        super().__init__(discord.ui.Button(label=label, custom_id=id))
+        self.wish = wish
+
+    @classmethod
+    async def from_custom_id(
+        cls, interaction: discord.Interaction[Any], _: discord.ui.Item[Any], id: re.Match[str], /
+    ) -> Self:
+        found = interaction.message and _PHRASE_IN_CAPTION.search(interaction.message.content)
+        phrase = formatting.unescaped(found[1]) if found else ""
+        return cls(id["label"], Wish(id["verb"], phrase, float(id["heat"]), int(id["like"])))
+
+    async def callback(self, interaction: discord.Interaction[Any]) -> None:
+        try:
+            await _speak(await Request.to_talk(interaction), self.wish)
+        except Exception as error:
+            await report_error(interaction, error)
+
+
+async def _start(
+    interaction: Interaction,
+    verb: str,
+    phrase: str,
+    temperature: float | None,
+    like: discord.Member | None,
+) -> None:
+    request = await Request.to_talk(interaction)
+    if like and await consent.ask_if_new(request, like):
+        return
+    temperature = request.server.settings.temperature if temperature is None else temperature
+    await _speak(request, Wish(verb, phrase, temperature, like.id if like else 0))
+
+
+async def _speak(request: Request, wish: Wish) -> None:
+    server = request.server
+    options = await server.options_in(request.channel)
+    options["temperature"] = wish.temperature
+    if wish.like:
+        await consent.check(server, wish.like)
+        options["like"] = wish.like
+    wish = replace(wish, phrase=formatting.repeatable(wish.phrase, options["rewrite"]))
+    verb = server.speaker.generate if wish.verb == "generate" else server.speaker.complete
+    utterance = await verb(wish.phrase, **options)
+
+    view = discord.ui.View(timeout=None)
+    wilder = replace(wish, temperature=min(wish.temperature + _WILDER_BY, MAX_TEMPERATURE))
+    view.add_item(AgainButton("Again", wish)).add_item(AgainButton("Wilder", wilder))
+    caption = wish.caption(server.settings.temperature)
+    text = formatting.clipped(formatting.spoken(utterance), formatting.MESSAGE_CHARS - len(caption))
+    sent = await request.say(text + caption, view=view)
+    request.interaction.client.said[sent.id] = utterance.pieces

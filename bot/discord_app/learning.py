@@ -1,0 +1,131 @@
+"""Keeping a server's brain in step with its messages: new, edited and deleted."""
+
+import re
+from collections.abc import Collection
+
+import discord
+import msgspec
+
+from bot.discord_app.audiences import Channel, audience_of
+from bot.discord_app.server import Server, home_id
+from markov.message import Message, MessageId
+
+# `!play`, `;;skip`, `pk!help`, but not `...and`, `.NET` or `/etc/hosts`.
+_COMMAND = re.compile(r"(?:[!?$%&;+=]{1,2}|[/.,-]|>>|[a-z]{1,2}!)[a-z]{2,}(?![\w/.])|![^\W\d]")
+
+
+def is_from_member(message: discord.Message) -> bool:
+    """Whether a person wrote it: no bot, webhook or notice of Discord's."""
+    return (
+        message.type in (discord.MessageType.default, discord.MessageType.reply)
+        and not (message.author.bot or message.author.system)
+        and message.webhook_id is None
+    )
+
+
+def is_for_another_bot(message: discord.Message) -> bool:
+    me = message.guild and message.guild.me
+    bots = [user.id for user in message.mentions if user.bot and user != me]
+    openings = tuple(f"<@{mark}{id}>" for id in bots for mark in ("", "!"))
+    return bool(_COMMAND.match(message.content)) or message.content.startswith(openings)
+
+
+def text_of(message: discord.Message) -> str:
+    """Without any mention of the bot, or of its role, which Discord offers under the same name."""
+    assert message.guild is not None
+    me, role = message.guild.me.id, message.guild.self_role
+    mention = rf"<@!?{me}>" if role is None else rf"<@(?:!?{me}|&{role.id})>"
+    return re.sub(rf"^\s*{mention}[,:]?| ?{mention}", "", message.content).strip()
+
+
+def learnable_text(server: Server, message: discord.Message) -> str:
+    """Empty if the message is not to be learned."""
+    oldest = server.oldest_kept
+    if (
+        not is_from_member(message)
+        or is_for_another_bot(message)
+        or message.author.id in server.settings.ignored
+        or (oldest and message.created_at < oldest)
+    ):
+        return ""
+    return text_of(message)
+
+
+def as_learned(message: discord.Message, channel: Channel, text: str) -> Message:
+    reference = message.reference if message.type is discord.MessageType.reply else None
+    return Message(
+        text,
+        id=message.id,
+        channel=str(channel.id),
+        author=str(message.author.id),
+        time=message.created_at,
+        reply_to=reference.message_id if reference else None,
+        parent=str(channel.parent_id) if isinstance(channel, discord.Thread) else None,
+        attachments=bool(message.attachments),
+        audience=audience_of(channel),
+    )
+
+
+async def learn(server: Server, message: discord.Message, channel: Channel) -> None:
+    # The channel may have been deleted while the message was being answered.
+    exists = channel.guild.get_channel_or_thread(channel.id) is not None
+    if exists and server.learns(channel) and (text := learnable_text(server, message)):
+        learned = as_learned(message, channel, text)
+        await server.backlog.write(lambda: server.brain.learn(learned), droppable=True)
+
+
+async def edit(server: Server, message: discord.Message) -> None:
+    # Discord also reports a pin or a link preview as an edit.
+    if not server.can_learn or not is_from_member(message) or not message.edited_at:
+        return
+    channel, text = message.channel, learnable_text(server, message)
+    _drop_turns(server, channel.id, [message.id])
+
+    async def revise_if_stored() -> None:
+        stored = [old async for old in server.brain.messages(message=message.id)]
+        await server.brain.revise([msgspec.structs.replace(old, text=text) for old in stored])
+
+    if isinstance(channel, Channel) and server.learns(channel):
+        server.edits[message.id] = text
+        if message.id > server.settings.learning[home_id(channel)]:
+            # Its first version may still be on its way to the brain, and must then lose to this.
+            learned = as_learned(message, channel, text)
+            await server.backlog.write(lambda: server.brain.revise(learned))
+            return
+    await server.backlog.write(revise_if_stored)
+
+
+async def delete(
+    server: Server, channel: Channel | None, channel_id: int, ids: Collection[int]
+) -> None:
+    _drop_turns(server, channel_id, ids)
+    server.deleted.extend(ids)
+    for id in ids:
+        server.edits.pop(id, None)
+    # Forgetting also bars the ids, which matters only where a message could still be on its way.
+    may_arrive = channel is None or home_id(channel) in server.settings.learning
+    picked: list[MessageId] = list(ids)
+
+    async def forget() -> None:
+        if (may_arrive and server.settings.learning) or await server.brain.count(message=picked):
+            await server.brain.forget(message=picked)
+
+    await server.backlog.write(forget)
+
+
+async def delete_channel(server: Server, id: int) -> None:
+    """A thread, or a channel with all its threads."""
+    server.conversations.pop(id, None)
+    settings = server.settings
+    if id in settings.learning or id in settings.modes or id in settings.shared:
+        await server.change(
+            learning={key: since for key, since in settings.learning.items() if key != id},
+            modes={key: mode for key, mode in settings.modes.items() if key != id},
+            shared=settings.shared - {id},
+        )
+    await server.backlog.write(lambda: server.brain.forget(channel=id))
+
+
+def _drop_turns(server: Server, channel_id: int, ids: Collection[int]) -> None:
+    if conversation := server.conversations.get(channel_id):
+        conversation.drop(ids)

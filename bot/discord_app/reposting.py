@@ -1,0 +1,44 @@
+"""Finding a link or a picture to post again, in the messages that a reply was made from."""
+
+import discord
+
+from bot.discord_app import formatting, permissions
+from bot.discord_app.server import Server
+from markov.message import Message, MessageId, is_discord_id
+from markov.results import Utterance
+
+
+async def repost(server: Server, guild: discord.Guild, utterance: Utterance) -> str | None:
+    """The sources already suit the channel's audience. At most one is fetched from Discord."""
+    ids: list[MessageId] = [id for id in utterance.sources if is_discord_id(id)]
+    stored = [message async for message in server.brain.messages(message=ids)]
+    source = next((m for m in stored if m.attachments or formatting.links_in(m.text)), None)
+    # Fetched afresh, because the address of an attachment expires.
+    if source is None or (fresh := await _fetch(guild, source)) is None:
+        return None
+    pictures = [
+        file.url
+        for file in fresh.attachments
+        if (file.content_type or "").startswith("image/") and not file.is_spoiler()
+    ]
+    for link in pictures + formatting.links_in(fresh.content):
+        if not await server.is_banned(link):
+            return link
+    return None
+
+
+async def _fetch(guild: discord.Guild, source: Message) -> discord.Message | None:
+    if not is_discord_id(source.channel):
+        return None
+    id = int(str(source.channel))
+    home = guild.get_channel_or_thread(
+        int(str(source.parent)) if is_discord_id(source.parent) else id
+    )
+    if home is None or permissions.missing_for_history(home):
+        return None
+    # An archived thread is not in the cache, but its id is all that a fetch needs.
+    channel = discord.PartialMessageable(guild._state, id, guild.id)
+    try:
+        return await channel.fetch_message(int(str(source.id)))
+    except discord.HTTPException:
+        return None

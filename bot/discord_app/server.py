@@ -1,0 +1,130 @@
+"""One Discord server as the bot knows it: its brain, its settings and what it may say where."""
+
+import asyncio
+from collections import deque
+from datetime import datetime, timedelta
+from typing import Any
+
+import discord
+import msgspec
+
+from bot.chat.conversation import Conversation
+from bot.discord_app.audiences import Channel, feeders
+from bot.discord_app.backlog import Backlog
+from bot.discord_app.cooldowns import Cooldowns
+from bot.discord_app.recent import Recent
+from bot.discord_app.rewriting import Names, rewriter
+from bot.discord_app.settings import Mode, Settings
+from markov.brain import Brain
+from markov.model import Model
+from markov.options import Options
+from markov.text.bans import Bans
+
+#: Leaves room in Discord's 2,000 characters for a caption or a reposted link.
+MAX_CHARS = 1200
+
+_SETTINGS = "discord-settings", ""
+
+
+class Server:
+    def __init__(self, id: int, brain: Brain, fixed_brain: Brain | None) -> None:
+        self.id = id
+        #: Holds the server's messages, settings, bans and consents.
+        self.brain = brain
+        #: The brain that answers. With `serve --brain` it is the operator's.
+        self.speaker = fixed_brain or brain
+        self.settings = Settings()
+        self.backlog = Backlog()
+        self.cooldowns = Cooldowns()
+        self.names = Names()
+        self.conversations: Recent[int, Conversation] = Recent(50)
+        #: The latest edits. They overrule a page of history that was fetched just before them.
+        self.edits: Recent[int, str] = Recent(100)
+        self.deleted: deque[int] = deque(maxlen=100)
+        self.uploading = asyncio.Lock()
+
+    async def load(self) -> None:
+        self.settings = await self.brain.records.get(*_SETTINGS, Settings) or Settings()
+
+    async def change(self, **settings: Any) -> None:
+        """Takes effect at once, even if it cannot be stored yet."""
+        self.settings = msgspec.structs.replace(self.settings, **settings)
+        await self.backlog.write(lambda: self.brain.records.put(*_SETTINGS, self.settings))
+
+    @property
+    def can_learn(self) -> bool:
+        return self.speaker is self.brain
+
+    @property
+    def shared(self) -> set[str]:
+        return set(map(str, self.settings.shared))
+
+    @property
+    def oldest_kept(self) -> datetime | None:
+        days = self.settings.retention_days
+        return discord.utils.utcnow() - timedelta(days) if days else None
+
+    def learns(self, channel: Channel) -> bool:
+        settings = self.settings
+        return self.can_learn and not settings.paused and home_id(channel) in settings.learning
+
+    def mode_in(self, channel: Channel) -> Mode:
+        return self.settings.modes.get(home_id(channel), self.settings.mode)
+
+    def refusal(self, member: discord.Member, channel: Channel) -> str | None:
+        """Why the bot will not talk to this member here, if it will not."""
+        settings = self.settings
+        if settings.paused:
+            return "An admin has paused me."
+        if self.mode_in(channel) == "off":
+            return "An admin has turned me off in this channel."
+        if member.id in settings.ignored:
+            return "An admin has told me to ignore you."
+        has_role = any(role.id in settings.roles for role in member.roles)
+        if settings.roles and not has_role and not member.guild_permissions.manage_guild:
+            return "An admin has limited me to roles that you do not have."
+        return None
+
+    def wait_for(self, member: discord.Member, channel: Channel | None) -> float:
+        return self.cooldowns.take(
+            self.settings.answers_a_minute, member.id, channel.id if channel else None
+        )
+
+    def conversation_in(self, channel: Channel) -> Conversation:
+        self.conversations[channel.id] = self.conversations.get(channel.id) or Conversation()
+        return self.conversations[channel.id]
+
+    async def options_in(self, channel: Channel) -> Options:
+        """The options for every question asked in `channel`. They keep text with its audience."""
+        names = self.names if self.settings.say_names else None
+        options = Options(max_chars=MAX_CHARS, rewrite=rewriter(channel.guild, names))
+        if self.can_learn:
+            labels = await self.brain.ask(_labels)
+            options["audiences"] = feeders(channel, labels, self.shared)
+        else:
+            options["bans"] = await self.brain.ask(lambda _, bans: bans)
+        return options
+
+    async def speaking_options_in(self, channel: Channel) -> Options:
+        return await self.options_in(channel) | Options(temperature=self.settings.temperature)
+
+    async def is_banned(self, text: str) -> bool:
+        for brain in {self.brain, self.speaker}:
+            if await brain.ask(lambda _, bans: bans.found_in(text)):
+                return True
+        return False
+
+    def clear_memory(self) -> None:
+        """After a forget, so that no forgotten text lingers outside the brain."""
+        self.conversations.clear()
+        self.edits.clear()
+
+
+def home_id(channel: Channel) -> int:
+    """A thread has the settings of the channel that holds it."""
+    return channel.parent_id if isinstance(channel, discord.Thread) else channel.id
+
+
+def _labels(model: Model, _: Bans) -> set[str]:
+    # From the model, not the settings: another process may have trained files into this brain.
+    return {place.heard_by for place in model.corpus.ledger.places.values if place.heard_by}

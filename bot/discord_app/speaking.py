@@ -1,0 +1,125 @@
+"""Answering messages: when to, and with what."""
+
+import logging
+import random
+import re
+from contextlib import suppress
+
+import discord
+
+from bot.discord_app import formatting, learning, permissions
+from bot.discord_app.audiences import Channel
+from bot.discord_app.problems import sentence
+from bot.discord_app.recent import Recent
+from bot.discord_app.reposting import repost
+from bot.discord_app.server import Server
+from markov.errors import MarkovError
+from markov.results import Piece, Utterance
+
+log = logging.getLogger(__name__)
+
+#: The pieces of what the bot said lately, by message id, for "Why did you say that?".
+Said = Recent[int, tuple[Piece, ...]]
+
+#: The least `Utterance.relevance` that is worth saying unasked.
+RELEVANT = 0.5
+
+
+async def answer(server: Server, message: discord.Message, channel: Channel, said: Said) -> None:
+    member, prompt = message.author, learning.text_of(message)
+    if not isinstance(member, discord.Member):
+        return
+    joins = server.mode_in(channel) == "joins" and not learning.is_for_another_bot(message)
+    name = _own_name(channel.guild)
+    asked = _is_addressed(message, channel.guild) or (joins and bool(name.search(prompt)))
+    if not asked and not (
+        joins and prompt and random.random() < server.settings.join_percent / 100
+    ):
+        return
+    if server.refusal(member, channel) or not permissions.can_send(channel):
+        return
+    try:
+        if not asked:
+            await _join_in(server, message, channel, prompt, said)
+        elif not server.wait_for(member, channel):
+            prompt = name.sub("", prompt).strip(" ,:") if joins else prompt
+            await _answer_asker(server, message, channel, prompt, said)
+    except discord.HTTPException as error:
+        log.warning("Discord refused an answer in channel %d: HTTP %d.", channel.id, error.status)
+
+
+async def _answer_asker(
+    server: Server, message: discord.Message, channel: Channel, prompt: str, said: Said
+) -> None:
+    await _show_typing(message)
+    try:
+        utterance = await _reply(server, message, channel, prompt)
+    except Exception as error:
+        await _send(message, channel, sentence(error))
+    else:
+        await _say(server, message, channel, utterance, said)
+
+
+async def _join_in(
+    server: Server, message: discord.Message, channel: Channel, prompt: str, said: Said
+) -> None:
+    """Nobody asked, so having nothing to say is no cause to speak."""
+    assert isinstance(message.author, discord.Member)
+    with suppress(MarkovError):
+        if await server.brain.has_opted_out(message.author.id):
+            return
+        utterance = await _reply(server, message, channel, prompt)
+        if utterance.relevance >= RELEVANT and not server.wait_for(message.author, channel):
+            await _show_typing(message)
+            await _say(server, message, channel, utterance, said)
+
+
+async def _reply(
+    server: Server, message: discord.Message, channel: Channel, prompt: str
+) -> Utterance:
+    options = await server.speaking_options_in(channel)
+    conversation = server.conversation_in(channel)
+    try:
+        return await conversation.reply(server.speaker, prompt, options, message.id)
+    finally:
+        # It may have been deleted before it became a turn.
+        conversation.drop(server.deleted)
+
+
+async def _say(
+    server: Server, message: discord.Message, channel: Channel, utterance: Utterance, said: Said
+) -> None:
+    text = formatting.spoken(utterance)
+    link = await repost(server, channel.guild, utterance) if server.settings.repost else None
+    if link and len(text) + len(link) < formatting.MESSAGE_CHARS:
+        text += "\n" + link
+    sent = await _send(message, channel, text)
+    said[sent.id] = utterance.pieces
+    server.conversation_in(channel).add(utterance.text, sent.id)
+
+
+async def _send(message: discord.Message, channel: Channel, text: str) -> discord.Message:
+    text = formatting.clipped(text, formatting.MESSAGE_CHARS)
+    if not permissions.own(channel).read_message_history:  # Discord asks that of a reply.
+        return await message.channel.send(text)
+    reference = message.to_reference(fail_if_not_exists=False)
+    return await message.channel.send(text, reference=reference)
+
+
+async def _show_typing(message: discord.Message) -> None:
+    with suppress(discord.HTTPException):
+        await message.channel.typing()
+
+
+def _is_addressed(message: discord.Message, guild: discord.Guild) -> bool:
+    replied_to = message.reference and message.reference.resolved
+    return (
+        guild.me in message.mentions
+        or guild.self_role in message.role_mentions
+        or (isinstance(replied_to, discord.Message) and replied_to.author == guild.me)
+    )
+
+
+def _own_name(guild: discord.Guild) -> re.Pattern[str]:
+    names = "|".join(map(re.escape, (guild.me.display_name, guild.me.name)))
+    return re.compile(rf"(?<![a-z0-9_])(?:{names})(?![a-z0-9_])", re.IGNORECASE)
