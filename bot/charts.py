@@ -2,7 +2,7 @@
 
 import io
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -21,7 +21,7 @@ _drawing = threading.Lock()
 def stats_chart(stats: Stats) -> bytes:
     """For each order: n-gram types, contexts, the share of possible n-grams, and memory."""
     rows = stats.orders.values()
-    panels = [
+    panels: list[tuple[str, list[float], Callable[[float], str]]] = [
         ("N-gram types", [row.types for row in rows], _short),
         ("Contexts", [row.contexts for row in rows], _short),
         ("Share of the possible n-grams", [row.share_of_possible for row in rows], "{:.1g}".format),

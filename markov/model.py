@@ -10,16 +10,19 @@ from typing import Self, Unpack
 from markov.corpus.corpus import Corpus
 from markov.corpus.packing import pack, unpack
 from markov.errors import InputError, MarkovError, UnreadableFileError
-from markov.lm import scoring, statistics, suggesting
+from markov.lm import arpa, evaluation, scoring, statistics, suggesting
 from markov.lm.blend import Blend
-from markov.lm.draft import Draft
+from markov.lm.draft import TYPED, Draft
 from markov.lm.predictor import Predictor, Predictors
+from markov.lm.preparing import Preparations
 from markov.lm.replies import replying
 from markov.lm.speaker import Speaker
 from markov.message import Message, as_message
 from markov.options import MAX_SENTENCES, Options, Settings, check_number
-from markov.results import Candidates, Ngram, Score, Stats, Utterance
+from markov.results import Candidates, Evaluation, Ngram, Score, Stats, Transition, Utterance
 from markov.selection import Criteria, Selection
+from markov.text import token_lists
+from markov.text.sentences import split_sentences
 from markov.text.tokeniser import Tokeniser
 
 _BATCH = 10_000
@@ -42,6 +45,25 @@ class Model:
         model = cls(tokeniser)
         model.learn(texts)
         return model
+
+    @classmethod
+    def from_text(cls, text: str, tokeniser: Tokeniser | None = None) -> Self:
+        """One message for each sentence of some prose."""
+        if not isinstance(text, str):
+            raise InputError(f"Expected text, not {type(text).__name__}. Use from_texts for many.")
+        return cls.from_texts(split_sentences(text), tokeniser)
+
+    @classmethod
+    def from_file(cls, path: str | Path, tokeniser: Tokeniser | None = None) -> Self:
+        """Any file, folder or archive that `markov train` reads. Prose is split into sentences."""
+        from markov.importers import read_messages
+
+        return cls.from_texts(read_messages(path), tokeniser)
+
+    @classmethod
+    def from_tokens(cls, messages: Iterable[Iterable[str]]) -> Self:
+        """One message for each list of tokens. They are matched exactly and said with spaces."""
+        return cls.from_texts(map(token_lists.join, messages), Tokeniser(split=token_lists.split))
 
     @classmethod
     def from_corpus(cls, corpus: Corpus) -> Self:
@@ -89,7 +111,7 @@ class Model:
     def merge(self) -> None:
         """Fold recent changes into the sorted index. It happens by itself, and changes no count."""
         self.corpus = self.corpus.merged()
-        self._predictors = Predictors()
+        self._predictors, self._prepared = Predictors(), Preparations()
 
     def generate(
         self, about: str = "", *, sentences: int = 1, **options: Unpack[Options]
@@ -100,12 +122,12 @@ class Model:
         draft = speaker.about(_checked(about))
         for _ in range(sentences - 1):
             draft += speaker.generate().as_next_sentence()
-        return draft.utterance(self.corpus)
+        return self._utterance(draft, speaker)
 
     def complete(self, phrase: str, **options: Unpack[Options]) -> Utterance:
         """Continue `phrase`. A `___` in it is a gap to fill: at the start, it grows leftwards."""
-        draft: Draft = self._speaker(Settings(**options)).complete(_checked(phrase))
-        return draft.utterance(self.corpus)
+        speaker = self._speaker(Settings(**options))
+        return self._utterance(speaker.complete(_checked(phrase)), speaker)
 
     def reply(
         self, text: str, *, history: Sequence[str] = (), **options: Unpack[Options]
@@ -113,7 +135,7 @@ class Model:
         """Answer `text`. `history` is the turns before it, oldest first, the replies included."""
         speaker = self._speaker(Settings(**options))
         draft, relevance = replying.reply(speaker, _checked(text), history)
-        return replace(draft.utterance(self.corpus), relevance=relevance)
+        return replace(self._utterance(draft, speaker), relevance=relevance)
 
     def next(
         self, phrase: str, *, top: int = 10, speakable: bool = False, **options: Unpack[Options]
@@ -128,46 +150,92 @@ class Model:
             self.predictor(settings), _checked(phrase), top, settings, speakable=speakable
         )
 
+    def chain(
+        self, phrase: str, *, top: int = 3, steps: int = 2, **options: Unpack[Options]
+    ) -> list[Transition]:
+        """The `top` commonest steps out of the state after `phrase`, and so on for `steps`."""
+        check_number("top", top, 1, whole=True)
+        check_number("steps", steps, 1, 10, whole=True)
+        settings = Settings(**options)
+        return suggesting.chain(self._blend(settings), _checked(phrase), top, steps, settings)
+
     def score(self, text: str, **options: Unpack[Options]) -> Score:
         """How surprising `text` is as a whole message."""
         [score] = self.score_all([text], **options)
         return score
 
-    def score_all(self, texts: Iterable[str], **options: Unpack[Options]) -> Iterator[Score]:
-        """`score` for each of many texts, much faster, reading them as it goes."""
+    def score_all(
+        self, texts: Iterable[str], *, by_token: bool = True, **options: Unpack[Options]
+    ) -> Iterator[Score]:
+        """`score` for each of many texts, read as it goes. Without `by_token`, faster still."""
         settings, remaining = Settings(**options), map(_checked, texts)
         while batch := list(islice(remaining, _BATCH)):
-            yield from scoring.score(self.predictor(settings), batch, settings)
+            yield from scoring.score(self.predictor(settings), batch, settings, by_token=by_token)
+
+    def evaluate(
+        self,
+        test: Iterable[str | Message],
+        *,
+        orders: Iterable[int] = (),
+        smoothings: Iterable[str] = (),
+        **options: Unpack[Options],
+    ) -> list[Evaluation]:
+        """How well each smoothing at each order predicts `test`, which is not learned."""
+        settings = Settings(**options)
+        messages = list(map(as_message, [test] if isinstance(test, str) else test))
+        runs = evaluation.runs(settings, orders, smoothings, self.corpus.tokeniser.unit)
+        return list(evaluation.evaluate(self._blend(settings), messages, runs))
+
+    def arpa(self, **options: Unpack[Options]) -> Iterator[str]:
+        """The text of an ARPA file, in pieces: `file.writelines(model.arpa(order=3))`."""
+        settings = Settings(**options)
+        return arpa.export(self._blend(settings), settings)
 
     def stats(self, **options: Unpack[Options]) -> Stats:
         """Sizes, with the n-gram types of each order up to `order` (5)."""
         settings = Settings(**options)
-        view = self.corpus.view(settings.weighted_scopes()[0][0])
-        return statistics.stats(self.corpus, view, settings.order or 5)
+        scope, _ = settings.weighted_scopes()[0]
+        counted = self._prepared.get(self.corpus, settings).corpus.view(scope)
+        view, order = self.corpus.view(scope), settings.order or 5
+        return statistics.stats(self.corpus, view, counted, order, boundaries=settings.boundaries)
 
     def ngrams(self, *, top: int = 20, **options: Unpack[Options]) -> list[Ngram]:
         """The commonest n-grams of one `order` (2); `top=0` gives all."""
         check_number("top", top, 0, whole=True)
         settings = Settings(**options)
-        view = Blend(self.corpus, settings).views[0]
-        return statistics.commonest_ngrams(self.corpus, view, settings.order or 2, top)
+        view, order = self._blend(settings).views[0], settings.order or 2
+        return statistics.commonest_ngrams(
+            self.corpus, view, order, top, boundaries=settings.boundaries
+        )
 
     def tokens(self, text: str) -> list[str]:
         """How `text` is split and folded."""
         return self.corpus.tokeniser.tokens(_checked(text))
 
     def predictor(self, settings: Settings) -> Predictor:
-        return self._predictors.get(Blend(self.corpus, settings), settings)
+        return self._predictors.get(self._blend(settings), settings)
+
+    def _blend(self, settings: Settings, *, damped: bool = False) -> Blend:
+        return Blend(self._prepared.get(self.corpus, settings).corpus, settings, damped=damped)
 
     def _speaker(self, settings: Settings) -> Speaker:
-        blend = Blend(self.corpus, settings, damped=not settings.raw)
-        observed = settings.smoothing in (None, "mle")
+        if settings.reshapes_text:
+            # A walk along learned positions would meet the unknown word, or the stream's one START.
+            settings = replace(settings, smoothing=settings.smoothing or "mle")
+        blend = self._blend(settings, damped=not settings.raw)
+        observed = settings.smoothing in (None, "mle") and not settings.reshapes_text
         return Speaker(blend, settings, None if observed else self._predictors.get(blend, settings))
+
+    def _utterance(self, draft: Draft, speaker: Speaker) -> Utterance:
+        origins = self._prepared.get(self.corpus, speaker.settings).origins
+        if origins is not None:
+            draft.positions = [p if p == TYPED else origins.item(p) for p in draft.positions]
+        return draft.utterance(self.corpus)
 
     def _adopt(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self._serial = corpus.ledger.last_serial
-        self._predictors = Predictors()
+        self._predictors, self._prepared = Predictors(), Preparations()
 
 
 def _checked(text: str) -> str:

@@ -27,6 +27,8 @@ class Options(TypedDict, total=False):
     order: int | None
     smoothing: str | None
     k: float
+    min_count: int
+    boundaries: bool
     channel: str | int | None
     audiences: Collection[str] | None
     like: str | int | None
@@ -55,6 +57,10 @@ class Settings:
     smoothing: str | None = None
     #: The k of `add-k`.
     k: float = 1.0
+    #: Words seen fewer times than this all count as the unknown word.
+    min_count: int = 1
+    #: False runs the messages together as one stream, with no start or end among the tokens.
+    boundaries: bool = True
 
     #: Use only this channel and its threads.
     channel: str | int | None = None
@@ -85,6 +91,7 @@ class Settings:
     def __post_init__(self) -> None:
         check_number("order", self.order, 1, MAX_ORDER, whole=True)
         check_number("k", self.k, 1e-12, 1e12)
+        check_number("min_count", self.min_count, 1, whole=True)
         check_number("temperature", self.temperature, 0, 1000)
         check_number("top_k", self.top_k, 1, whole=True)
         check_number("top_p", self.top_p, 0, 1)
@@ -97,11 +104,18 @@ class Settings:
             raise InputError(f"The smoothing must be one of {', '.join(SMOOTHINGS)}.")
         if isinstance(self.audiences, str):
             raise InputError("audiences must be a collection of names, not one string.")
+        if not self.boundaries and (self.like is not None or self.mix is not None):
+            raise InputError("like and mix pick whole messages, so they need message boundaries.")
         if self.mix is not None:
             for weight in self.mix.values():
                 check_number("A weight in mix", weight, 0, 1e12)
             if not any(self.mix.values()) or self.channel is not None:
                 raise InputError("mix needs a weight above 0, and takes the place of channel.")
+
+    @property
+    def reshapes_text(self) -> bool:
+        """Whether the question is about the text after `markov.lm.preparing` has been over it."""
+        return self.min_count > 1 or not self.boundaries
 
     def scope(self, *, damped: bool = False) -> Scope:
         """Everything that the question may use."""

@@ -103,3 +103,37 @@ class Stats:
 class Ngram(NamedTuple):
     tokens: tuple[str, ...]
     count: int  # type: ignore[assignment]
+
+
+class Transition(NamedTuple):
+    """A step of the chain. A state is the last few tokens, folded."""
+
+    state: tuple[str, ...]
+    token: str
+    next_state: tuple[str, ...]
+    count: int  # type: ignore[assignment]
+    #: The count's share of all the steps from `state`.
+    share: float
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How one model did on test text. Shares are from 0 to 1, of all the `tokens` predicted."""
+
+    order: int
+    smoothing: str
+    #: Infinite if any token was `impossible`.
+    perplexity: float
+    #: Leaving out the unknown words.
+    perplexity_known: float
+    oov_rate: float
+    #: The share of the test's n-grams that were seen in training.
+    coverage: float
+    #: How often the token was the model's first guess, and among its first three.
+    top1: float
+    top3: float
+    tokens: int
+    #: How many tokens had probability 0.
+    impossible: int
+    #: At how many evenly spaced tokens `top1` and `top3` were measured.
+    guessed: int

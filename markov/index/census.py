@@ -23,7 +23,7 @@ class Level(NamedTuple):
     keys: Ints
 
 
-def count_ngrams(view: View, order: int, token_ids: int) -> list[Level]:
+def count_ngrams(view: View, order: int, token_ids: int, boundaries: bool = True) -> list[Level]:
     """Levels 1 to `order`, for ids below `token_ids`. No n-gram crosses the end of a message."""
     index = view.index
     positions = np.concatenate([index.base, index.delta])
@@ -63,7 +63,23 @@ def count_ngrams(view: View, order: int, token_ids: int) -> list[Level]:
             numbers = np.cumsum(first, dtype=np.int32) - 1
             number_at, contexts = np.empty(len(index), np.int32), len(rows)
             number_at[positions] = numbers
-    return levels
+    return levels if boundaries else _without_boundaries(levels, token_ids)
+
+
+def _without_boundaries(levels: Sequence[Level], token_ids: int) -> list[Level]:
+    """Drop the n-grams that hold START or END. START still counts as a left neighbour."""
+    unigrams = levels[0].table.only(levels[0].table.token != END)
+    result = [Level(unigrams, np.zeros_like(unigrams.token), unigrams.token)]
+    # By old number in the level below: whether the n-gram is kept, and its new number.
+    numbers, contexts = np.arange(token_ids), token_ids
+    kept = numbers != START
+    for table, suffix, _ in levels[1:]:
+        kept = kept[table.context] & (table.token != END)
+        table = table.only(kept)
+        table = table._replace(context=numbers[table.context], contexts=contexts)
+        result.append(Level(table, numbers[suffix[kept]], pairs(table.context, table.token)))
+        numbers, contexts = np.cumsum(kept) - 1, len(table.token)
+    return result
 
 
 def up_to(levels: Sequence[Level], order: int) -> list[Level]:
@@ -77,7 +93,9 @@ def find_rows(keys: Ints, contexts: Ints, tokens: Ints) -> Ints:
     if not len(keys):
         return np.full(len(tokens), -1)
     wanted = pairs(contexts, tokens)
-    rows = keys.searchsorted(wanted)
+    # In sorted order, the searches stay in the processor's cache.
+    by_key, rows = np.argsort(wanted), np.empty(len(wanted), np.int64)
+    rows[by_key] = keys.searchsorted(wanted[by_key])
     return np.where(keys.take(rows, mode="clip") == wanted, rows, -1)
 
 

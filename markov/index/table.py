@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from markov.index.arrays import Floats, Ints
+from markov.index.arrays import Flags, Floats, Ints
 
 
 class Table(NamedTuple):
@@ -29,6 +29,11 @@ class Table(NamedTuple):
 
     def as_highest_order(self) -> "Table":
         return self._replace(lefts=np.zeros(len(self.token), np.int32))
+
+    def only(self, rows: Flags) -> "Table":
+        columns = self.context, self.token, self.counts, self.lefts
+        context, token, counts, lefts = (column[rows] for column in columns)
+        return Table(context, token, counts, lefts, self.contexts)
 
     def total(self, values: NDArray[Any] | None = None) -> Floats:
         """For each context, the sum of `values` over its rows; by default, how many it has."""

@@ -1,14 +1,15 @@
 """A smoothed n-gram model of one view."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from markov.index.arrays import START, UNKNOWN, Floats, Ints
+from markov.index.arrays import END, START, UNKNOWN, Floats, Ints
 from markov.index.census import Level, count_ngrams, find_rows
 from markov.index.table import Table
 from markov.index.view import View
+from markov.lm.conversation import message_starts
 from markov.lm.smoothing import METHODS, Constants
 
 # Counting a whole view costs about as much as one distribution for each this many of its positions.
@@ -27,11 +28,22 @@ class Smoothed(NamedTuple):
     backoff: Floats
 
 
-class Prediction(NamedTuple):
-    """For each position of a text; the entries for START mean nothing."""
+class Rung(NamedTuple):
+    """A text as the orders up to one see it. Each array has an entry for each position."""
 
     probability: Floats
+    #: The number of the context before the position, or -1 if that was never seen.
+    contexts: Ints
+    #: The weight that this context gives to the order below.
+    backoff: Floats
     #: The length of the longest learned n-gram that ends here, or 0 for an unknown word.
+    order: Ints
+
+
+class Prediction(NamedTuple):
+    """For each position of a text, as in `Rung`; the entries for START mean nothing."""
+
+    probability: Floats
     order: Ints
 
 
@@ -43,6 +55,12 @@ def is_stale(view: View, changes: int | None) -> bool:
     return view.changes - changes > allowed
 
 
+def histories(tokens: Ints, positions: Ints) -> Iterator[tuple[int, list[int]]]:
+    """Each of `positions` with the tokens before it, from its message's START."""
+    for position, start in zip(positions, message_starts(tokens)[positions], strict=True):
+        yield int(position), tokens[start:position].tolist()
+
+
 class NgramModel:
     """Follows its view as that changes.
 
@@ -50,54 +68,111 @@ class NgramModel:
     answered from all n-grams smoothed at once. Both go through the same formula.
     """
 
-    def __init__(self, view: View, smoothing: str, order: int, k: float = 1) -> None:
+    def __init__(
+        self, view: View, smoothing: str, order: int, k: float = 1, *, boundaries: bool = True
+    ) -> None:
         self.view = view
         self.order = order
+        self.boundaries = boundaries
+        self._smoothing = smoothing
         self._method = METHODS[smoothing]
         self._k = k
         self._discounts = [np.empty(0)] * order
         self._fitted_at: int | None = None
         self._compiled: list[Smoothed] = []
-        self._unigrams: tuple[int, Floats, int] | None = None
+        self._unigrams: tuple[tuple[int, bool], Floats, int] | None = None
+
+    def of(self, view: View) -> "NgramModel":
+        return NgramModel(view, self._smoothing, self.order, self._k, boundaries=self.boundaries)
 
     def distribution(self, history: Sequence[int], token_ids: int) -> Floats:
         """The probability of each id below `token_ids` after `history`, which opens with START."""
+        *_, (distribution, _) = self.distributions(history, token_ids)
+        return distribution
+
+    def distributions(
+        self, history: Sequence[int], token_ids: int
+    ) -> Iterator[tuple[Floats, float]]:
+        """From unigrams up to the longest context seen: its distribution, and its backoff."""
         if self._method.fit and is_stale(self.view, self._fitted_at):
             self.compile(token_ids)
-        if not self._unigrams or self._unigrams[0] != self.view.changes:
-            self._unigrams = self.view.changes, *self._smooth_unigrams(self._table(()))
+        highest = min(self.order, len(history)) if self._shortens else self.order
+        state = self.view.changes, highest == 1
+        if not self._unigrams or self._unigrams[0] != state:
+            self._unigrams = state, *self._smooth_unigrams(self._table((), highest))
         _, unigrams, vocabulary = self._unigrams
         distribution = np.zeros(token_ids)
         distribution[: len(unigrams)] = unigrams
-        for order, table in enumerate(self.tables(history), 2):
+        yield distribution, 1
+        for order, table in enumerate(self._tables(history, highest), 2):
             seen, backoff = self._smooth(table, distribution[table.token], order, vocabulary)
-            distribution *= backoff[0]
+            distribution = distribution * backoff[0]
             distribution[table.token] = seen
-        return distribution
+            yield distribution, backoff[0]
 
-    def tables(self, history: Sequence[int]) -> list[Table]:
-        """The table of each ending of `history` that was learned, from one token up."""
-        tables = []
-        for length in range(1, min(self.order - 1, len(history)) + 1):
-            table = self._table(tuple(history[-length:]))
-            if not len(table.token):
-                break
-            tables.append(table)
-        return tables
+    def longest_match(self, history: Sequence[int]) -> tuple[int, Table]:
+        """The highest order whose context was seen, and what followed that."""
+        tables = self._tables(history, self.order)
+        return len(tables) + 1, tables[-1] if tables else self._table((), self.order)
 
     def predict(self, tokens: Ints, token_ids: int) -> Prediction:
         """Score whole messages, each from START to END."""
-        current = bool(self._compiled) and self._fitted_at == self.view.changes
-        if not current:
-            due = self._method.fit and is_stale(self.view, self._fitted_at)
-            if not due and len(tokens) * _POSITIONS_PER_DISTRIBUTION < self.view.size:
-                return self._predict_from_tables(tokens, token_ids)
-            self.compile(token_ids)
-        return self._predict_from_compiled(tokens)
+        due = self._method.fit and is_stale(self.view, self._fitted_at)
+        short = len(tokens) * _POSITIONS_PER_DISTRIBUTION < self.view.size
+        if short and not due and not self._is_compiled:
+            return self.predict_each(tokens, lambda history: self.distribution(history, token_ids))
+        for rung in self.ladder(tokens, token_ids):
+            prediction = Prediction(rung.probability, rung.order)
+        for position, history in histories(tokens, self.openings(tokens)):
+            distribution = self.distribution(history, token_ids)
+            prediction.probability[position] = distribution[tokens[position]]
+        return prediction
+
+    def predict_each(self, tokens: Ints, distribution: Callable[[list[int]], Floats]) -> Prediction:
+        """`predict` a position at a time, which is quicker for a short text."""
+        prediction = Prediction(np.zeros(len(tokens)), np.zeros(len(tokens), np.int32))
+        for position, history in histories(tokens, np.flatnonzero(tokens != START)):
+            token = tokens[position]
+            probability = prediction.probability[position] = distribution(history)[token]
+            longer = sum(token in table.token for table in self._tables(history, self.order))
+            known = token != UNKNOWN and (probability > 0 or self.view.has(int(token)))
+            prediction.order[position] = longer + known
+        return prediction
+
+    def ladder(self, tokens: Ints, token_ids: int) -> Iterator[Rung]:
+        """Score a text with each order in turn, from unigrams up."""
+        unigrams, *levels = self.compiled(token_ids)
+        # Words learned outside this view since it was compiled have ids beyond its arrays.
+        tokens = np.where(tokens < len(unigrams.probability), tokens, -1)
+        probability = np.where(tokens >= 0, unigrams.probability[tokens], 0)
+        order = ((probability > 0) & (tokens != UNKNOWN)).astype(np.int32)
+        yield Rung(probability, np.zeros(len(tokens), np.int32), np.ones(len(tokens)), order)
+        # `rows` numbers the n-gram that ends at each position, or is -1 where it was never seen.
+        rows = tokens
+        for length, level in enumerate(levels, 2):
+            contexts = np.append(-1, rows[:-1])
+            rows, backoff = np.full(len(tokens), -1), np.ones(len(tokens))
+            asked = np.flatnonzero(contexts >= 0)
+            rows[asked] = find_rows(level.keys, contexts[asked], tokens[asked])
+            backoff[asked] = level.backoff[contexts[asked]]
+            seen = np.flatnonzero(rows >= 0)
+            probability, order = probability * backoff, order + (rows >= 0)
+            probability[seen], order[seen] = level.probability[rows[seen]], length
+            yield Rung(probability, contexts, backoff, order)
+
+    def openings(self, tokens: Ints) -> Ints:
+        """The positions that `ladder` cannot answer, because they need a lower-order model."""
+        if not self._shortens:
+            return np.empty(0, np.int32)
+        depth = np.arange(len(tokens)) - message_starts(tokens)
+        return np.flatnonzero((depth > 0) & (depth < self.order))
+
+    def compiled(self, token_ids: int) -> list[Smoothed]:
+        return self._compiled if self._is_compiled else self.compile(token_ids)
 
     def compile(self, token_ids: int, levels: Sequence[Level] | None = None) -> list[Smoothed]:
         """Fit the constants and smooth every n-gram. `levels` saves counting them again."""
-        levels = levels or count_ngrams(self.view, self.order, token_ids)
+        levels = levels or count_ngrams(self.view, self.order, token_ids, self.boundaries)
         if self._method.fit:
             self._discounts = [self._method.fit(level.table) for level in levels]
         unigrams, vocabulary = self._smooth_unigrams(levels[0].table)
@@ -115,41 +190,30 @@ class NgramModel:
         """Give up the compiled n-grams, which are large, and keep the fitted constants."""
         self._compiled = []
 
-    def _predict_from_compiled(self, tokens: Ints) -> Prediction:
-        unigrams = self._compiled[0]
-        # Words learned outside this view since it was compiled have ids beyond its arrays.
-        tokens = np.where(tokens < len(unigrams.probability), tokens, -1)
-        probability = np.where(tokens >= 0, unigrams.probability[tokens], 0)
-        order = ((probability > 0) & (tokens != UNKNOWN)).astype(np.int32)
-        # `rows` numbers the n-gram that ends at each position, or is -1 where it was never seen.
-        rows, contexts = tokens, np.full(len(tokens), -1)
-        for length, level in enumerate(self._compiled[1:], 2):
-            contexts[1:] = rows[:-1]
-            rows = np.full(len(tokens), -1)
-            asked = np.flatnonzero(contexts >= 0)
-            rows[asked] = find_rows(level.keys, contexts[asked], tokens[asked])
-            probability[asked] *= level.backoff[contexts[asked]]
-            seen = np.flatnonzero(rows >= 0)
-            probability[seen], order[seen] = level.probability[rows[seen]], length
-        return Prediction(probability, order)
+    @property
+    def _is_compiled(self) -> bool:
+        return bool(self._compiled) and self._fitted_at == self.view.changes
 
-    def _predict_from_tables(self, tokens: Ints, token_ids: int) -> Prediction:
-        prediction = Prediction(np.zeros(len(tokens)), np.zeros(len(tokens), np.int32))
-        history: list[int] = []
-        for position, token in enumerate(tokens.tolist()):
-            if token == START:
-                history = []
-            else:
-                probability = self.distribution(history, token_ids)[token]
-                longer = sum(token in table.token for table in self.tables(history))
-                prediction.probability[position] = probability
-                prediction.order[position] = longer + (probability > 0 and token != UNKNOWN)
-            history.append(token)
-        return prediction
+    @property
+    def _shortens(self) -> bool:
+        """Add-k has no lower orders, so with no START a short history needs a shorter model."""
+        return self._smoothing == "add-k" and not self.boundaries
 
-    def _table(self, context: tuple[int, ...]) -> Table:
+    def _tables(self, history: Sequence[int], highest: int) -> list[Table]:
+        """The table of each ending of `history` that was learned, from one token up."""
+        tables = []
+        for length in range(1, min(highest - 1, len(history) - (not self.boundaries)) + 1):
+            table = self._table(tuple(history[-length:]), highest)
+            if not len(table.token):
+                break
+            tables.append(table)
+        return tables
+
+    def _table(self, context: tuple[int, ...], highest: int) -> Table:
         table = self.view.table(context)
-        return table.as_highest_order() if len(context) + 1 == self.order else table
+        if not self.boundaries:
+            table = table.only(table.token != END)
+        return table.as_highest_order() if len(context) + 1 == highest else table
 
     def _smooth_unigrams(self, table: Table) -> tuple[Floats, int]:
         """Probabilities by token id, and V. Tokens outside the view have none."""

@@ -8,12 +8,14 @@ import numpy as np
 from markov.corpus.corpus import Corpus
 from markov.index.arrays import Floats, Ints
 from markov.index.view import View
+from markov.lm.adaptive import AdaptiveModel
 from markov.lm.blend import Blend
 from markov.lm.ngram import NgramModel, Prediction
 from markov.options import Settings
 
 DEFAULT_SMOOTHING = "kneser-ney"
 DEFAULT_ORDER = {"word": 3, "char": 6}
+ADAPTIVE_ORDER = {"word": 5, "char": 8}
 
 _REMEMBERED_MODELS = 16
 
@@ -24,14 +26,24 @@ class LanguageModel(Protocol):
     view: View
     order: int
 
+    def of(self, view: View) -> "LanguageModel": ...
     def distribution(self, history: Sequence[int], token_ids: int) -> Floats: ...
     def predict(self, tokens: Ints, token_ids: int) -> Prediction: ...
     def release(self) -> None: ...
 
 
 def make_model(corpus: Corpus, view: View, settings: Settings) -> LanguageModel:
-    order = settings.order or DEFAULT_ORDER[corpus.tokeniser.unit]
-    return NgramModel(view, settings.smoothing or DEFAULT_SMOOTHING, order, settings.k)
+    model = ngram_model(corpus, view, settings)
+    return AdaptiveModel(corpus, model) if settings.smoothing == "adaptive" else model
+
+
+def ngram_model(corpus: Corpus, view: View, settings: Settings) -> NgramModel:
+    """The model that `settings` name, or for `adaptive` the one that it builds on."""
+    smoothing, orders = settings.smoothing or DEFAULT_SMOOTHING, DEFAULT_ORDER
+    if smoothing == "adaptive":
+        smoothing, orders = "kneser-ney", ADAPTIVE_ORDER
+    order = settings.order or orders[corpus.tokeniser.unit]
+    return NgramModel(view, smoothing, order, settings.k, boundaries=settings.boundaries)
 
 
 class Predictor:

@@ -1,17 +1,19 @@
 """The perplexity of a text, and how it compares with that of the messages learned."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from markov.index.arrays import END, START, UNKNOWN, Floats, Ints
+from markov.index.arrays import START, UNKNOWN, Floats, Ints
 from markov.index.view import View
-from markov.lm.ngram import is_stale
-from markov.lm.predictor import LanguageModel, Predictor, make_model
+from markov.lm.conversation import predicted, token_ids
+from markov.lm.ngram import Prediction, is_stale
+from markov.lm.predictor import LanguageModel, Predictor
 from markov.options import Settings
 from markov.results import Score, TokenScore
+from markov.text.tokeniser import Tokeniser
 
 # Calibration holds out at most a tenth at a time, until it has scored between these many messages.
 _FOLDS = 10
@@ -22,58 +24,70 @@ _calibrations: WeakKeyDictionary[LanguageModel, tuple[tuple[float, ...], int, Fl
 )
 
 
-def score(predictor: Predictor, texts: Sequence[str], settings: Settings) -> list[Score]:
+def score(
+    predictor: Predictor, texts: Sequence[str], settings: Settings, *, by_token: bool = True
+) -> list[Score]:
     """The end of each message is predicted too, and counts as one token."""
     blend = predictor.blend
-    tokeniser = blend.corpus.tokeniser
-    typed = [tokeniser.forms(text) for text in texts]
-    look_up = blend.corpus.vocabulary.look_up
-    ids = [token for forms in typed for token in (START, *look_up(forms), END)]
-    tokens = blend.known(np.array(ids, np.int32))
-    probability, order = predictor.predict(tokens)
-    logs, counts = log10_totals(tokens, probability)
-    reference = _calibration(predictor, settings)
-    ranks = reference.searchsorted(-logs / counts, "left")
-
-    facts = zip(probability.tolist(), order.tolist(), (tokens != UNKNOWN).tolist(), strict=True)
-    scores = []
-    for forms, log, rank in zip(typed, logs.tolist(), ranks.tolist(), strict=True):
-        next(facts)
-        scored = [
-            TokenScore(surface := tokeniser.surface(form), *next(facts), form.removesuffix(surface))
-            for form in forms
-        ]
-        scored.append(TokenScore(None, *next(facts)))
-        percentile = 100 * rank / len(reference) if len(reference) else None
-        scores.append(Score(perplexity(log, len(scored)), log, percentile, scored))
-    return scores
+    tokens = blend.known(token_ids(blend.corpus, texts))
+    prediction = predictor.predict(tokens)
+    logs, counts = log10_totals(tokens, prediction.probability, boundaries=settings.boundaries)
+    reference = _calibration(predictor)
+    ranks = reference.searchsorted(-logs / np.maximum(counts, 1), "left")
+    details: Iterable[list[TokenScore]] = ([] for _ in texts)
+    if by_token:
+        details = _token_scores(blend.corpus.tokeniser, texts, tokens, prediction)
+    return [
+        Score(
+            perplexity(log, count),
+            log,
+            100 * rank / len(reference) if len(reference) else None,
+            scored[:count],
+        )
+        for log, count, rank, scored in zip(
+            logs.tolist(), counts.tolist(), ranks.tolist(), details, strict=True
+        )
+    ]
 
 
 def perplexity(log10_probability: float, tokens: int) -> float:
-    exponent = -log10_probability / tokens
+    exponent = -log10_probability / max(tokens, 1)
     return float(10**exponent) if exponent < 308 else math.inf
 
 
-def log10_totals(tokens: Ints, probability: Floats) -> tuple[Floats, Ints]:
+def log10_totals(tokens: Ints, probability: Floats, *, boundaries: bool) -> tuple[Floats, Ints]:
     """For each message, its log10 probability and how many tokens were predicted."""
-    starts = np.flatnonzero(tokens == START)
+    starts, asked = np.flatnonzero(tokens == START), predicted(tokens, boundaries=boundaries)
     with np.errstate(divide="ignore"):
-        logs = np.log10(probability)
-    logs[starts] = 0
-    return np.add.reduceat(logs, starts), np.flatnonzero(tokens == END) - starts
+        logs = np.log10(np.where(asked, probability, 1))
+    return np.add.reduceat(logs, starts), np.add.reduceat(asked, starts, dtype=np.int64)
 
 
-def _calibration(predictor: Predictor, settings: Settings) -> Floats:
+def _token_scores(
+    tokeniser: Tokeniser, texts: Sequence[str], tokens: Ints, prediction: Prediction
+) -> Iterator[list[TokenScore]]:
+    probability, order = prediction
+    facts = zip(probability.tolist(), order.tolist(), (tokens != UNKNOWN).tolist(), strict=True)
+    for text in texts:
+        next(facts)
+        scored = [
+            TokenScore(surface := tokeniser.surface(form), *next(facts), form.removesuffix(surface))
+            for form in tokeniser.forms(text)
+        ]
+        yield [*scored, TokenScore(None, *next(facts))]
+
+
+def _calibration(predictor: Predictor) -> Floats:
     model, view = predictor.models[0], predictor.blend.whole
     weights = tuple(predictor.blend.weights + [id(view) for view in predictor.blend.views])
     made_for, changes, reference = _calibrations.get(model, ((), 0, np.empty(0)))
     if made_for != weights or is_stale(view, changes):
-        reference = _held_out_surprise(predictor, settings)
+        reference = _held_out_surprise(predictor)
         _calibrations[model] = weights, view.changes, reference
     return reference
 
 
-def _held_out_surprise(predictor: Predictor, settings: Settings) -> Floats:
+def _held_out_surprise(predictor: Predictor) -> Floats:
     """The sorted log10 perplexities of some learned messages, each under a model without it."""
     corpus = predictor.blend.corpus
     fingerprints = corpus.ledger.rows["fingerprint"]
@@ -90,9 +104,9 @@ def _held_out_surprise(predictor: Predictor, settings: Settings) -> Floats:
             tokens = corpus.index.tokens[corpus.index.positions_of(held_out)]
             seen = sum(view.token_counts(len(corpus.vocabulary))[tokens] for view in views)
             tokens = np.where(seen, tokens, UNKNOWN)
-            models = [make_model(corpus, view, settings) for view in views]
+            models = [model.of(view) for model, view in zip(predictor.models, views, strict=True)]
             prediction = Predictor(predictor.blend, models).predict(tokens)
-            logs, counts = log10_totals(tokens, prediction.probability)
+            logs, counts = log10_totals(tokens, prediction.probability, boundaries=True)
             surprises.extend(-logs / counts)
         if len(surprises) >= _ENOUGH:
             break

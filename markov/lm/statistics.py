@@ -1,9 +1,11 @@
 """The size and shape of what a view holds."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from markov.corpus.corpus import Corpus
-from markov.index.arrays import END, RESERVED, START, UNKNOWN
+from markov.index.arrays import END, START, UNKNOWN
 from markov.index.census import count_ngrams, spell_out
 from markov.index.view import View
 from markov.results import Ngram, OrderStats, Stats
@@ -13,17 +15,23 @@ from markov.results import Ngram, OrderStats, Stats
 MARKERS = {START: "⟨start⟩", END: "⟨end⟩", UNKNOWN: "⟨unknown⟩"}
 
 
-def stats(corpus: Corpus, view: View, order: int) -> Stats:
+def named(corpus: Corpus, tokens: Iterable[int]) -> tuple[str, ...]:
+    return tuple(MARKERS.get(token) or corpus.vocabulary.tokens[token] for token in tokens)
+
+
+def stats(corpus: Corpus, view: View, counted: View, order: int, *, boundaries: bool) -> Stats:
+    """`view` has the messages, and `counted` their text as it was prepared for counting."""
     ledger = corpus.ledger
-    vocabulary = int(np.count_nonzero(view.token_counts()[RESERVED:]))
+    vocabulary = int(np.count_nonzero(counted.token_counts()[UNKNOWN:]))
+    levels = count_ngrams(counted, order, len(corpus.vocabulary), boundaries)
     orders = {}
-    for n, (table, suffix, keys) in enumerate(count_ngrams(view, order, len(corpus.vocabulary)), 1):
+    for n, (table, suffix, keys) in enumerate(levels, 1):
         arrays = table.context, table.token, table.counts, table.lefts, suffix, keys
         orders[n] = OrderStats(
             types=len(table.token),
             contexts=int(np.count_nonzero(table.total())),
             # Each place in an n-gram can also hold one boundary: the start, or last, the end.
-            share_of_possible=len(table.token) / (vocabulary + 1) ** n,
+            share_of_possible=len(table.token) / max(vocabulary + boundaries, 1) ** n,
             memory_bytes=sum(array.nbytes for array in arrays),
         )
     authors = {ledger.authors.values[code] for code in np.unique(ledger.rows["author"][view.shown])}
@@ -39,13 +47,14 @@ def stats(corpus: Corpus, view: View, order: int) -> Stats:
     )
 
 
-def commonest_ngrams(corpus: Corpus, view: View, order: int, top: int) -> list[Ngram]:
-    levels = count_ngrams(view, order, len(corpus.vocabulary))
+def commonest_ngrams(
+    corpus: Corpus, view: View, order: int, top: int, *, boundaries: bool
+) -> list[Ngram]:
+    levels = count_ngrams(view, order, len(corpus.vocabulary), boundaries)
     counts = levels[-1].table.counts
     rows = np.argsort(-counts, kind="stable")[: top or None]
-    names = corpus.vocabulary.tokens
     return [
-        Ngram(tuple(MARKERS.get(token) or names[token] for token in tokens), count)
+        Ngram(named(corpus, tokens), count)
         for tokens, count in zip(
             spell_out(levels, order, rows).tolist(), counts[rows].tolist(), strict=True
         )

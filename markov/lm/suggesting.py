@@ -7,12 +7,13 @@ import numpy as np
 
 from markov.index.arrays import END, START, UNKNOWN, Floats
 from markov.index.table import Table
-from markov.index.view import View
-from markov.lm.predictor import Predictor
+from markov.lm.blend import Blend
+from markov.lm.predictor import Predictor, ngram_model
 from markov.lm.sampling import is_plain, reshape
+from markov.lm.statistics import named
 from markov.lm.voice import spoken
 from markov.options import Settings
-from markov.results import Candidate, Candidates
+from markov.results import Candidate, Candidates, Transition
 
 
 def next_tokens(
@@ -21,15 +22,13 @@ def next_tokens(
     """With `speakable`, leave out what speaking would, and the probabilities of the rest alone."""
     blend = predictor.blend
     vocabulary, tokeniser = blend.corpus.vocabulary, blend.corpus.tokeniser
-    # By character, a space at the end of the phrase is a token like any other.
-    forms = list(phrase.lstrip()) if tokeniser.unit == "char" else tokeniser.forms(phrase)
-    history = [START, *blend.token_ids(forms)]
+    history = _history(blend, phrase)
     probability = predictor.distribution(history)
     if not is_plain(settings):
         probability = reshape(probability, settings)
     unknown = float(probability[UNKNOWN])
     probability[UNKNOWN] = 0
-    order, table = _longest_match(blend.whole, history, predictor.models[0].order)
+    order, table = ngram_model(blend.corpus, blend.whole, settings).longest_match(history)
     counts = np.zeros(len(probability), np.int64)
     counts[table.token] = table.counts
     spellings = blend.corpus.spellings(blend.whole)
@@ -54,12 +53,39 @@ def next_tokens(
     return Candidates(islice(candidates(), top or None), unknown, order)
 
 
-def _longest_match(view: View, history: list[int], order: int) -> tuple[int, Table]:
-    for length in range(min(order - 1, len(history)), 0, -1):
-        context = tuple(history[-length:])
-        if view.occurs_more_than(context, 0):
-            return length + 1, view.table(context)
-    return 1, view.table(())
+def chain(blend: Blend, phrase: str, top: int, steps: int, settings: Settings) -> list[Transition]:
+    """The `top` commonest steps from the state that `phrase` ends in, and on from those."""
+    corpus = blend.corpus
+    model = ngram_model(corpus, blend.whole, settings)
+    transitions, visited, histories = [], set(), [_history(blend, phrase)]
+
+    def state(history: list[int]) -> tuple[tuple[str, ...], Table]:
+        order, table = model.longest_match(history)
+        return named(corpus, history[len(history) + 1 - order :]), table
+
+    for _ in range(steps):
+        asked, histories = histories, []
+        for history in asked:
+            here, table = state(history)
+            if here in visited:
+                continue
+            visited.add(here)
+            for row in np.argsort(-table.counts, kind="stable")[:top]:
+                token, count = int(table.token[row]), int(table.counts[row])
+                there = name = named(corpus, [token])
+                if token != END:
+                    histories.append([*history, token])
+                    there, _ = state(histories[-1])
+                share = count / int(table.counts.sum())
+                transitions.append(Transition(here, name[0], there, count, share))
+    return transitions
+
+
+def _history(blend: Blend, phrase: str) -> list[int]:
+    tokeniser = blend.corpus.tokeniser
+    # By character, a space at the end of the phrase is a token like any other.
+    forms = list(phrase.lstrip()) if tokeniser.unit == "char" else tokeniser.forms(phrase)
+    return [START, *blend.token_ids(forms)]
 
 
 def _likeliest_first(probability: Floats, top: int) -> Iterator[int]:

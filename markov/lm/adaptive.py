@@ -1,0 +1,187 @@
+"""`adaptive`: each order of Kneser-Ney, mixed with caches of the recent conversation."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from markov.corpus.corpus import Corpus
+from markov.index.arrays import START, UNKNOWN, Flags, Floats, Ints
+from markov.index.view import View
+from markov.lm.caches import CACHES, Past, recall_all
+from markov.lm.conversation import Conversation, message_starts, predicted
+from markov.lm.mixing import Mixer
+from markov.lm.ngram import NgramModel, Prediction
+
+#: How many positions of the view the caches can see.
+_MEMORY = 500_000
+# The weights are fitted on the newest messages: this share of the view, up to so many positions.
+_HELD_OUT_SHARE, _HELD_OUT_MOST, _HELD_OUT_LEAST = 0.1, 100_000, 100
+_REFIT_SHARE = 0.2
+# Each of this many common tokens has weights of its own for the position after it.
+_COMMON_TOKENS = 48
+# Up to this many positions, scanning the past for each is quicker than sorting it.
+_FEW = 400
+# Features take half a kilobyte a position, so a long text is weighed in pieces.
+_PIECE = 20_000
+
+
+class AdaptiveModel:
+    """Takes a text for the next message in the place where the view's last one was said.
+
+    The counts and the caches are always current. Only the weights wait for a fifth of the view
+    to change.
+    """
+
+    def __init__(self, corpus: Corpus, base: NgramModel) -> None:
+        self.view, self.order = base.view, base.order
+        self._corpus = corpus
+        self._base = base
+        prior = np.full(self.order + len(CACHES), 0.01)
+        prior[self.order - 1] = 1
+        self._mixer = Mixer(prior)
+        self._prior = prior
+        self._common: Ints = np.empty(0, np.int32)
+        self._fitted_at: int | None = None
+        self._remembered: tuple[int, Conversation, Past] | None = None
+
+    def of(self, view: View) -> "AdaptiveModel":
+        """The same weights over another view."""
+        self._fit_if_due()
+        other = AdaptiveModel(self._corpus, self._base.of(view))
+        other._mixer, other._common, other._fitted_at = self._mixer, self._common, view.changes
+        return other
+
+    def distribution(self, history: Sequence[int], token_ids: int) -> Floats:
+        self._fit_if_due()
+        return self._distribution(history, token_ids, self._recent()[1])
+
+    def predict(self, tokens: Ints, token_ids: int) -> Prediction:
+        """Each message is scored as if it were the only one."""
+        if len(tokens) <= _FEW:
+            return self._base.predict_each(tokens, lambda past: self.distribution(past, token_ids))
+        place, author = (np.full(len(tokens), code) for code in self._next_speaker())
+        return self._predict(Conversation(tokens, place, author), token_ids, running=False)
+
+    def follow(self, text: Conversation, token_ids: int) -> Prediction:
+        """Score a conversation in order: each message joins the caches once it is scored."""
+        return self._predict(text, token_ids, running=True)
+
+    def following(self, text: Conversation, positions: Ints, token_ids: int) -> Iterator[Floats]:
+        """The whole distribution that `follow` has at each of `positions`."""
+        self._fit_if_due()
+        whole = self._recent()[0].then(text)
+        usable, starts = self._usable(whole.tokens), message_starts(whole.tokens)
+        for position in (positions + len(whole.tokens) - len(text.tokens)).tolist():
+            start, place, author = starts[position], whole.places[position], whole.authors[position]
+            past = Past(whole.only(slice(start)), usable[:start], place, author)
+            yield self._distribution(whole.tokens[start:position].tolist(), token_ids, past)
+
+    def release(self) -> None:
+        self._base.release()
+        self._remembered = None
+
+    def _distribution(self, history: Sequence[int], token_ids: int, past: Past) -> Floats:
+        message = np.array(history, np.int32)
+        rungs = list(self._base.distributions(history, token_ids))
+        # A context that was never seen hands everything to the order below.
+        rungs += [(rungs[-1][0], 1)] * (self.order - len(rungs))
+        held, ages = zip(*past.recall(message, self._usable(message)), strict=True)
+        backoffs, matches = [backoff for _, backoff in rungs], list(map(len, held))
+        facts = np.array([backoffs]), np.array([matches]), np.array([ages]), message[-1:]
+        [weights] = self._mixer.weights(*self._features(*facts))
+        shares = np.repeat(weights[self.order :] / np.maximum(matches, 1), matches)
+        mixed = np.bincount(np.concatenate(held), shares, token_ids).astype(float, copy=False)
+        for weight, (distribution, _) in zip(weights, rungs, strict=False):
+            mixed += weight * distribution
+        return mixed
+
+    def _predict(self, text: Conversation, token_ids: int, *, running: bool) -> Prediction:
+        self._fit_if_due()
+        parts, facts, order = self._observe(text, token_ids, running=running)
+        probability = np.empty(len(parts))
+        for start in range(0, len(parts), _PIECE):
+            piece = slice(start, start + _PIECE)
+            weights = self._mixer.weights(*self._features(*(fact[piece] for fact in facts)))
+            probability[piece] = (weights * parts[piece]).sum(1)
+        return Prediction(probability, order)
+
+    def _observe(
+        self, text: Conversation, token_ids: int, *, running: bool
+    ) -> tuple[Floats, tuple[Floats, Ints, Ints, Ints], Ints]:
+        """Each part's probability at each position, what `_features` needs, and the order."""
+        rungs = list(self._base.ladder(text.tokens, token_ids))
+        recent = self._recent()[0]
+        whole, first = recent.then(text), len(recent.tokens)
+        asked = np.arange(first, len(whole.tokens))
+        horizon = first + message_starts(text.tokens) * running
+        recalled = list(recall_all(whole, self._usable(whole.tokens), asked, horizon))
+        parts = [rung.probability for rung in rungs] + [cache.probability for cache in recalled]
+        facts = (
+            np.column_stack([rung.backoff for rung in rungs]),
+            np.column_stack([cache.matches for cache in recalled]),
+            np.column_stack([cache.age for cache in recalled]),
+            np.roll(text.tokens, 1),
+        )
+        return np.column_stack(parts), facts, rungs[-1].order
+
+    def _features(
+        self, backoffs: Floats, matches: Ints, ages: Ints, previous: Ints
+    ) -> tuple[Floats, Flags]:
+        """What the weights depend on, and which parts have an opinion. All is about the past."""
+        found, backoffs = matches > 0, backoffs[:, 1:]
+        features = [
+            np.ones((len(previous), 1)),
+            backoffs < 1,
+            backoffs,
+            np.log(backoffs) / 2,
+            found,
+            np.log1p(matches) / 2,
+            np.log(np.where(found, ages, 1)) / 5,
+            previous[:, None] == self._common,
+        ]
+        return np.hstack(features), np.hstack([np.ones((len(previous), self.order), bool), found])
+
+    def _fit_if_due(self) -> None:
+        view, index = self.view, self.view.index
+        if self._fitted_at is not None and (
+            view.changes - self._fitted_at <= _REFIT_SHARE * view.size
+        ):
+            return
+        token_ids = len(self._corpus.vocabulary)
+        counts = view.token_counts(token_ids)
+        common = np.argsort(-counts, kind="stable")[:_COMMON_TOKENS]
+        self._common, self._mixer = common[counts[common] > 0], Mixer(self._prior)
+        held_out = _newest(view, min(int(_HELD_OUT_SHARE * view.size), _HELD_OUT_MOST))
+        if index.lengths(held_out).sum() >= _HELD_OUT_LEAST:
+            rest = View(index, view.shown & (np.arange(len(view.shown)) < held_out[0]))
+            text = Conversation.learned(self._corpus, held_out)
+            known = rest.token_counts(token_ids)[text.tokens] > 0
+            text = text._replace(tokens=np.where(known, text.tokens, UNKNOWN))
+            earlier = AdaptiveModel(self._corpus, self._base.of(rest))
+            parts, facts, _ = earlier._observe(text, token_ids, running=True)
+            rows = known & (text.tokens != START)
+            self._mixer.fit(*self._features(*(fact[rows] for fact in facts)), parts[rows])
+        self._fitted_at = view.changes
+
+    def _recent(self) -> tuple[Conversation, Past]:
+        if not self._remembered or self._remembered[0] != self.view.changes:
+            text = Conversation.learned(self._corpus, _newest(self.view, _MEMORY))
+            past = Past(text, self._usable(text.tokens), *self._next_speaker())
+            self._remembered = self.view.changes, text, past
+        return self._remembered[1:]
+
+    def _next_speaker(self) -> tuple[int, int]:
+        """The codes of the last message's place, and of an author with no name."""
+        ledger, last = self._corpus.ledger, np.flatnonzero(self.view.shown)[-1]
+        return ledger.rows["place"][last], ledger.authors.get(None)
+
+    def _usable(self, tokens: Ints) -> Flags:
+        """The positions that a cache may hold: those whose token the view could predict."""
+        counts = self.view.token_counts(len(self._corpus.vocabulary))
+        return predicted(tokens, boundaries=self._base.boundaries) & (counts[tokens] > 0)
+
+
+def _newest(view: View, positions: int) -> Ints:
+    """The view's last messages, as many as fit in so many positions."""
+    messages = np.flatnonzero(view.shown)[-positions:]
+    return messages[np.cumsum(view.index.lengths(messages)[::-1])[::-1] <= positions]

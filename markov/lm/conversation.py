@@ -1,0 +1,75 @@
+"""Messages as token ids, with who said each and where: test text, and the recent past."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from markov.corpus.corpus import Corpus
+from markov.corpus.ledger import Codes, Place
+from markov.corpus.vocabulary import Vocabulary
+from markov.index.arrays import END, RESERVED, START, Flags, Ints
+from markov.message import Message
+
+
+class Conversation(NamedTuple):
+    """Whole messages, each from START to END. Every array has an entry for each position."""
+
+    tokens: Ints
+    #: The ledger's codes.
+    places: Ints
+    authors: Ints
+
+    @classmethod
+    def learned(cls, corpus: Corpus, messages: Ints) -> "Conversation":
+        index, rows = corpus.index, corpus.ledger.rows
+        positions = index.positions_of(messages)
+        owners = index.owners[positions]
+        return cls(index.tokens[positions], rows["place"][owners], rows["author"][owners])
+
+    @classmethod
+    def unlearned(cls, corpus: Corpus, messages: Sequence[Message]) -> "Conversation":
+        """Number new messages as `corpus` would, and leave it as it is."""
+        tokens = token_ids(corpus, [message.text for message in messages])
+        places, authors = Codes(corpus.ledger.places.values), Codes(corpus.ledger.authors.values)
+        owners = np.cumsum(tokens == START) - 1
+        return cls(
+            tokens,
+            np.array([places.add(Place(m.channel, m.parent, m.audience)) for m in messages])[
+                owners
+            ],
+            np.array([authors.add(message.author) for message in messages])[owners],
+        )
+
+    def then(self, later: "Conversation") -> "Conversation":
+        return Conversation(*map(np.concatenate, zip(self, later, strict=True)))
+
+    def only(self, positions: Flags | slice) -> "Conversation":
+        return Conversation(*(array[positions] for array in self))
+
+
+def token_ids(corpus: Corpus, texts: Sequence[str]) -> Ints:
+    """Each text between START and END, with UNKNOWN for the words that were never learned."""
+    # A vocabulary of their own splits each distinct chunk once, and teaches the model nothing.
+    own = Vocabulary.empty(corpus.tokeniser)
+    forms = own.learn(texts)
+    ids = [*range(RESERVED), *corpus.vocabulary.look_up(own.forms[RESERVED:])]
+    return np.array(ids, np.int32)[forms]
+
+
+def message_starts(tokens: Ints) -> Ints:
+    """For each position, that of its message's START."""
+    return np.maximum.accumulate(np.arange(len(tokens)) * (tokens == START))
+
+
+def predicted(tokens: Ints, *, boundaries: bool) -> Flags:
+    """The positions that a model is asked about."""
+    asked: Flags = (tokens != START) & ((tokens != END) | boundaries)
+    return asked
+
+
+def in_one_stream(tokens: Ints) -> Flags:
+    """The positions that remain when messages are run together: one START, and one END."""
+    kept = predicted(tokens, boundaries=False)
+    kept[[0, -1]] = True
+    return kept
