@@ -1,6 +1,6 @@
 """What is learned: a message and the little that is known about it."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 
@@ -10,8 +10,9 @@ MessageId = int | str
 
 MAX_MESSAGE_CHARS = 100_000
 
-# Discord ids have had at least 17 digits since its launch, and fit a signed 64-bit integer.
-_DISCORD_IDS = range(10**16, 2**63)
+_LIMIT = str(2**63)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
 _LABELS = frozenset([str, type(None)])
 _IDS = _LABELS | {int}
 
@@ -36,14 +37,24 @@ def plain_id(value: MessageId) -> MessageId:
     """`"123"` and `123` are the same id; this gives the number."""
     if isinstance(value, int):
         return value if 0 <= value < 2**63 else str(value)
-    if value.isascii() and value.isdigit() and len(value) < 20 and str(int(value)) == value:
-        return plain_id(int(value))
+    if value.isdigit() and value.isascii() and (value[0] != "0" or value == "0"):
+        return int(value) if len(value) < 19 or (len(value) == 19 and value < _LIMIT) else value
     return value
 
 
 def is_discord_id(value: MessageId | None) -> bool:
-    number = value and plain_id(value)
-    return isinstance(number, int) and number in _DISCORD_IDS
+    """Discord's ids have had at least 17 digits since its launch, and fit in 63 bits."""
+    number = plain_id(value) if isinstance(value, str) else value
+    return isinstance(number, int) and 10**16 <= number < 2**63
+
+
+def microseconds(time: datetime) -> int:
+    """Since 1970, UTC."""
+    return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH) // _MICROSECOND
+
+
+def time_at(microseconds: int) -> datetime:
+    return _EPOCH + microseconds * _MICROSECOND
 
 
 def serial_id(serial: int) -> str:

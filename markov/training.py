@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
 from markov.brain import Brain
 from markov.errors import UnreadableFileError
 from markov.importers import CheckedFile, MessageFile, ReadOptions, find_files
+from markov.keeping.follower import Follower
 from markov.keeping.writer import Learned
 from markov.message import Message, is_discord_id
 from markov.text.secrets import cut_secrets
 
 _PREVIEW = 3
+_WORTH_A_PROCESS = 50_000
 
 #: Told a file's name, how many of its messages are done, and how many it has (None until read).
 Progress = Callable[[str, int, int | None], None]
@@ -51,21 +54,44 @@ async def train(
     A file that cannot be read is reported, and the others are still learned.
     """
     report = Report()
-    for path in paths:
-        try:
+    async with _Compiler(brain) as compiler:
+        for path in paths:
             files = find_files(path, options or ReadOptions())
             while file := await asyncio.to_thread(next, files, None):
-                report.files.append(await _train_file(brain, file, audience, progress))
+                report.files.append(await _train_file(compiler, file, audience, progress))
                 report.add(report.files[-1])
-        except UnreadableFileError as error:
-            report.files.append(FileReport(name=str(path), error=str(error)))
-    if brain:
-        await brain.compile()
     return report
 
 
+class _Compiler:
+    """Leaves the brain's index stored, with the help of a second process if there is much to do."""
+
+    def __init__(self, brain: Brain | None) -> None:
+        self.brain = brain
+        self._expected = 0
+        self._follower: Follower | None = None
+
+    async def expect(self, brain: Brain, messages: int) -> None:
+        self._expected += messages
+        # A loaded model catches up by itself, and no other process can see a database in memory.
+        useful = not brain.replica.nbytes and not brain.database.in_memory
+        if self._expected >= _WORTH_A_PROCESS and useful and not self._follower:
+            self._follower = await Follower.start(
+                brain.database, brain.name, brain.replica.tokeniser
+            )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, failure: object, *_: object) -> None:
+        if self._follower:
+            await (self._follower.stop() if failure else self._follower.finish())
+        if self.brain and not failure:
+            await self.brain.compile()
+
+
 async def _train_file(
-    brain: Brain | None, file: MessageFile, audience: str | None, progress: Progress
+    compiler: _Compiler, file: MessageFile, audience: str | None, progress: Progress
 ) -> FileReport:
     progress(file.name, 0, None)
     try:
@@ -82,9 +108,10 @@ async def _train_file(
             done += messages
             progress(file.name, done, checked.count)
 
-        if brain is None:
+        if (brain := compiler.brain) is None:
             report.learned, report.preview = checked.count, _preview(checked)
         else:
+            await compiler.expect(brain, checked.count)
             on_server = is_discord_id(brain.name) and audience is None
             given = _counting_unheard(checked, report) if on_server else checked.messages()
             report.add(await brain.learn(given, audience=audience, progress=advance))

@@ -1,5 +1,6 @@
 """The `markov` command. Commands import the library as they run, so that `--help` is quick."""
 
+import gc
 import io
 import sys
 from typing import Any
@@ -54,6 +55,8 @@ def markov() -> None:
 
 def main() -> None:
     load_dotenv(".env")
+    # Imports and batches make many objects and little garbage; collecting often only slows them.
+    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Chat is full of characters that a legacy console or a redirected Windows stream lacks.
         sys.stdout.reconfigure(errors="replace")

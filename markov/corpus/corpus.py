@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from markov.corpus.ledger import NONE, Ledger
+from markov.corpus.ledger import NONE, Batch, Ledger
 from markov.corpus.vocabulary import Vocabulary
 from markov.index.arrays import START, Flags, Ints, pairs, scramble
 from markov.index.index import Index
@@ -58,11 +58,14 @@ class Corpus:
         return self.unmerged > max(_MERGE_AT_LEAST, _MERGE_SHARE * len(self.index.base))
 
     def add(self, messages: Sequence[Message], serials: Sequence[int]) -> None:
-        if not messages:
+        self.add_batch(Batch.of(messages, serials))
+
+    def add_batch(self, batch: Batch) -> None:
+        if not batch.text:
             return
-        forms = self.vocabulary.learn([message.text for message in messages])
+        forms = self.vocabulary.learn(batch.text)
         tokens = self.vocabulary.token_of[forms]
-        self.ledger.add(messages, serials, _word_hashes(tokens, self.vocabulary))
+        self.ledger.add(batch, _word_hashes(tokens, self.vocabulary))
         self.index.append(tokens, forms)
         self._version += 1
 

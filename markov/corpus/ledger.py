@@ -1,12 +1,21 @@
 """What is known of each message in the index, besides its text."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from operator import attrgetter
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from markov.index.arrays import Columns, Flags, Ints, pairs, scramble
-from markov.message import Message, MessageId, is_discord_id, plain_id, serial_id, serial_in
+from markov.message import (
+    Message,
+    MessageId,
+    is_discord_id,
+    microseconds,
+    plain_id,
+    serial_id,
+    serial_in,
+)
 
 T = TypeVar("T", bound=Hashable)
 
@@ -25,6 +34,26 @@ class Place(NamedTuple):
         return self.audience or (self.channel if is_discord_id(self.channel) else None)
 
 
+class Batch(NamedTuple):
+    """Messages to add, as columns. Times are in microseconds."""
+
+    text: Sequence[str]
+    id: Sequence[MessageId | None]
+    channel: Sequence[str | None]
+    parent: Sequence[str | None]
+    audience: Sequence[str | None]
+    author: Sequence[str | None]
+    time: Sequence[int | None]
+    reply_to: Sequence[MessageId | None]
+    serial: Sequence[int]
+
+    @classmethod
+    def of(cls, messages: Sequence[Message], serials: Sequence[int]) -> "Batch":
+        columns = {name: list(map(attrgetter(name), messages)) for name in cls._fields[:-1]}
+        columns["time"] = [time and microseconds(time) for time in columns["time"]]
+        return cls(**columns, serial=serials)
+
+
 class Codes(Generic[T]):
     """Numbers for values, in order of first appearance."""
 
@@ -37,6 +66,10 @@ class Codes(Generic[T]):
         if code == len(self.values):
             self.values.append(value)
         return code
+
+    def add_all(self, values: Sequence[Any], make: Callable[[Any], T] = lambda v: v) -> Ints:
+        codes = {value: self.add(make(value)) for value in dict.fromkeys(values)}
+        return np.fromiter(map(codes.__getitem__, values), np.int32, len(values))
 
     def __contains__(self, value: T) -> bool:
         return value in self._codes
@@ -92,18 +125,16 @@ class Ledger:
     def last_serial(self) -> int:
         return int(self.rows["serial"][-1]) if len(self) else 0
 
-    def add(self, messages: Sequence[Message], serials: Sequence[int], hashes: Ints) -> None:
+    def add(self, batch: Batch, hashes: Ints) -> None:
         """Append messages. `hashes` has a number for each that stands for its words."""
-        where = [(message.channel, message.parent, message.audience) for message in messages]
-        codes = {place: self.places.add(Place(*place)) for place in dict.fromkeys(where)}
-        place = np.array([codes[place] for place in where], np.int32)
-        author = np.array([self.authors.add(message.author) for message in messages], np.int32)
+        where = list(zip(batch.channel, batch.parent, batch.audience, strict=True))
+        place, author = self.places.add_all(where, Place._make), self.authors.add_all(batch.author)
         fingerprint = _fingerprints(hashes, place, author)
         self.rows.append(
-            serial=serials,
-            id=[self._id_code(message.id) for message in messages],
-            reply_to=[self._id_code(message.reply_to) for message in messages],
-            time=[int(m.time.timestamp()) if m.time else NONE for m in messages],
+            serial=batch.serial,
+            id=self._id_codes(batch.id),
+            reply_to=self._id_codes(batch.reply_to),
+            time=[NONE if time is None else time // 1_000_000 for time in batch.time],
             place=place,
             author=author,
             fingerprint=fingerprint,
@@ -190,11 +221,9 @@ class Ledger:
         equal: Flags = self.rows[column][messages] == value
         return equal
 
-    def _id_code(self, message_id: MessageId | None) -> int:
-        if message_id is None:
-            return NONE
-        plain = plain_id(message_id)
-        return plain if isinstance(plain, int) else -2 - self.names.add(plain)
+    def _id_codes(self, ids: Sequence[MessageId | None]) -> list[int]:
+        plain = [NONE if given is None else plain_id(given) for given in ids]
+        return [code if isinstance(code, int) else -2 - self.names.add(code) for code in plain]
 
 
 def _fingerprints(hashes: Ints, place: Ints, author: Ints) -> Ints:

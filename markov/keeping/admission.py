@@ -7,8 +7,8 @@ import msgspec
 import xxhash
 
 from markov.errors import InputError
-from markov.message import Message, as_message, is_discord_id
-from markov.store.rows import Row, microseconds
+from markov.message import Message, as_message, is_discord_id, microseconds
+from markov.store.rows import Row
 from markov.text.secrets import cut_secrets_from_all
 
 _encode = msgspec.msgpack.Encoder().encode

@@ -3,16 +3,19 @@
 import asyncio
 import logging
 import threading
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from markov.corpus.corpus import Corpus
+from markov.corpus.ledger import Batch
 from markov.corpus.packing import MAGIC, pack, unpack
 from markov.errors import InputError, StoreError, UnreadableFileError
 from markov.model import Model
 from markov.store import brains, indexes, messages, records
 from markov.store.database import Database
-from markov.store.rows import to_message
+from markov.store.rows import Row
 from markov.text.bans import Bans
 from markov.text.tokeniser import RULES_VERSION, Tokeniser
 
@@ -33,9 +36,9 @@ class Replica:
         self.variant = f"{MAGIC[-1]}.{RULES_VERSION} {tokeniser.unit} {[int(f) for f in flags]}"
         self.after_question: Callable[[], None] = lambda: None
         self._database = database
-        self._tokeniser = tokeniser
+        self.tokeniser = tokeniser
         self._model: Model | None = None
-        self._revision = self._stored_revision = 0
+        self._revision = 0
         self._bans, self._bans_version = Bans(), 0
         self._turn = asyncio.Lock()
         # A cancelled caller gives up its turn while its thread still runs; this lock outlasts it.
@@ -61,9 +64,18 @@ class Replica:
             finally:
                 self.after_question()
 
+    async def catch_up(self) -> None:
+        async with self._turn:
+            await self._caught_up()
+
     async def compile(self) -> None:
         """Store an index of all that is committed, so that the next load has nothing to replay."""
         await self.settle()
+        async with self._database.reading() as connection:
+            head = await brains.head(connection, self.name)
+            stored = await indexes.revisions(connection, head.id)
+        if stored.get(self.variant, 0) == head.revision:
+            return
         self._merging = merging = asyncio.create_task(self._merge_beside_questions())
         await asyncio.shield(merging)
 
@@ -107,16 +119,14 @@ class Replica:
     async def _load(self, brain: int) -> tuple[Model, int]:
         async with self._database.reading() as connection:
             revision, parts = await indexes.load(connection, brain, self.variant)
-        self._stored_revision = 0
         if parts:
             try:
-                corpus = await asyncio.to_thread(lambda: unpack(b"".join(parts), self._tokeniser))
+                corpus = await asyncio.to_thread(lambda: unpack(b"".join(parts), self.tokeniser))
             except UnreadableFileError:
                 log.warning("The stored index of brain %s is damaged. Rebuilding it.", self.name)
             else:
-                self._stored_revision = revision
                 return Model.from_corpus(corpus), revision
-        return Model(self._tokeniser), 0
+        return Model(self.tokeniser), 0
 
     async def _merge_in_turn(self, model: Model) -> Model:
         """With no base at all, an answer would have to sort everything anyway."""
@@ -128,8 +138,6 @@ class Replica:
         try:
             async with self._turn:
                 model, revision = await self._caught_up(), self._revision
-                if revision == self._stored_revision:
-                    return
                 snapshot = await self._work(model.corpus.snapshot)
             merged = await asyncio.to_thread(snapshot.merged)
             data = await asyncio.to_thread(pack, merged)
@@ -147,7 +155,6 @@ class Replica:
             async with self._database.writing() as connection:
                 head = await brains.head(connection, self.name)
                 await indexes.save(connection, head, self.variant, revision, data)
-            self._stored_revision = revision
         except StoreError as error:
             # Only the speed of the next start depends on it.
             log.warning("The index of brain %s was not stored. %s", self.name, error)
@@ -162,9 +169,10 @@ class Replica:
 
 def _replay(corpus: Corpus, rows: Sequence[Sequence[Any]]) -> None:
     # A catch-up that was cancelled halfway has added some of these already.
-    last = corpus.ledger.last_serial
-    new = [row for row in rows if row[-1] > last]
-    corpus.add([to_message(row) for row in new], [row[-1] for row in new])
+    new = rows[bisect_right(rows, corpus.ledger.last_serial, key=itemgetter(-1)) :]
+    if new:
+        columns = dict(zip((*Row._fields, "serial"), zip(*new, strict=True), strict=True))
+        corpus.add_batch(Batch(*(columns[name] for name in Batch._fields)))
 
 
 def _unlearn(corpus: Corpus, serials: Sequence[int]) -> None:

@@ -24,8 +24,9 @@ class Database:
 
     def __init__(self, location: str | Path) -> None:
         url = _url(location)
-        self._in_memory = url.database in (None, "", ":memory:")
-        self.path = None if self._in_memory else Path(str(url.database))
+        self.url = url.render_as_string(hide_password=False)
+        self.in_memory = url.database in (None, "", ":memory:")
+        self.path = None if self.in_memory else Path(str(url.database))
         self.name = f"The database {self.path or 'in memory'}"
         # Parameters are hidden because they hold message text, which must not reach a log.
         self._engine = create_async_engine(
@@ -47,7 +48,7 @@ class Database:
     @asynccontextmanager
     async def reading(self) -> AsyncIterator[AsyncConnection]:
         # A database in memory has one connection, so its reads have to take turns too.
-        async with self.write_lock if self._in_memory else nullcontext():
+        async with self.write_lock if self.in_memory else nullcontext():
             with self._explained():
                 async with self._engine.connect() as connection:
                     yield connection
@@ -146,4 +147,6 @@ def _configure(connection: Any, _: object) -> None:
     cursor = connection.cursor()
     # What `learn` has acknowledged must outlast a power cut.
     cursor.execute("PRAGMA synchronous=FULL")
+    # An import touches the identity index all over, and is much slower if that does not fit.
+    cursor.execute("PRAGMA cache_size=-16000")
     cursor.close()

@@ -1,16 +1,14 @@
 """Queries on messages, on the log of their removal, and on what must not be learned again."""
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import (
-    Column,
     ColumnElement,
-    Select,
     and_,
     bindparam,
     delete,
+    false,
     func,
     insert,
     literal,
@@ -19,49 +17,36 @@ from sqlalchemy import (
 )
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from markov.message import MessageId, is_discord_id, plain_id, serial_in
+from markov.message import is_discord_id, microseconds, plain_id, serial_in
 from markov.selection import Selection
-from markov.store.rows import Row, microseconds
+from markov.store.dialects import insert_rows, one_of
+from markov.store.rows import Row
 from markov.store.tables import forgotten, messages, removals
-
-T = TypeVar("T")
 
 #: How many messages are read or written at a time. It bounds memory, and how long a lock is held.
 PAGE = 5000
-_ROWS_PER_STATEMENT = 250
 
-_COLUMNS = ["brain", "serial", *Row._fields]
 _ROWS = select(*(messages.c[name] for name in Row._fields), messages.c.serial).where(
     messages.c.brain == bindparam("brain")
 )
+_SAME_TABLE = messages.alias()
 _PAGE = _ROWS.where(messages.c.serial > bindparam("after")).order_by(messages.c.serial).limit(PAGE)
 _PAGE_UP_TO = _PAGE.where(messages.c.serial <= bindparam("last"))
-_WITH_IDENTITIES = _ROWS.where(messages.c.identity.in_(bindparam("identities", expanding=True)))
 
 
 async def add(connection: AsyncConnection, brain: int, after: int, rows: Sequence[Row]) -> None:
     """Insert `rows` with the serials that follow `after`."""
-    # Many rows to a statement: the driver gives up the GIL once for each statement, and beside a
-    # busy thread it takes milliseconds to get it back.
     values = [(brain, serial, *row) for serial, row in enumerate(rows, after + 1)]
-    statements: dict[int, list[tuple[Any, ...]]] = {}
-    for part in _parts(values, _ROWS_PER_STATEMENT):
-        statements.setdefault(len(part), []).append(tuple(chain.from_iterable(part)))
-    for size, parameters in statements.items():
-        marks = ",".join([f"({','.join('?' * len(_COLUMNS))})"] * size)
-        sql = f"INSERT INTO messages ({','.join(_COLUMNS)}) VALUES {marks}"
-        await connection.exec_driver_sql(sql, parameters)
+    await insert_rows(connection, messages, values)
 
 
 async def with_identities(
     connection: AsyncConnection, brain: int, identities: Sequence[int]
 ) -> dict[int, tuple[Row, int]]:
     """The stored row and the serial for each of `identities` that has one."""
-    found = {}
-    for part in _parts(identities, PAGE):
-        result = await connection.execute(_WITH_IDENTITIES, {"brain": brain, "identities": part})
-        found.update({row[0]: (Row(*row[:-1]), row[-1]) for row in result})
-    return found
+    query = _ROWS.where(_has_identity(brain, identities))
+    rows = (await connection.execute(query, {"brain": brain})).all()
+    return {row[0]: (Row(*row[:-1]), row[-1]) for row in rows}
 
 
 async def added(
@@ -76,12 +61,12 @@ async def page(
     connection: AsyncConnection, brain: int, after: int, selection: Selection
 ) -> Sequence[Sequence[Any]]:
     """A page of the rows that `selection` picks, its phrase aside, each followed by its serial."""
-    query = _PAGE.where(*_conditions(selection))
+    query = _PAGE.where(*_conditions(brain, selection))
     return (await connection.execute(query, {"brain": brain, "after": after})).all()
 
 
 async def count(connection: AsyncConnection, brain: int, selection: Selection) -> int:
-    query = select(func.count()).where(messages.c.brain == brain, *_conditions(selection))
+    query = select(func.count()).where(messages.c.brain == brain, *_conditions(brain, selection))
     return await connection.scalar(query) or 0
 
 
@@ -103,21 +88,15 @@ async def remove(
 ) -> int:
     """Delete a selection or some serials, and log them. `for_good` bars learning them again."""
     if isinstance(which, Selection):
-        batches = [and_(messages.c.brain == brain, *_conditions(which))]
+        picked = and_(messages.c.brain == brain, *_conditions(brain, which))
     else:
-        batches = [
-            and_(messages.c.brain == brain, messages.c.serial.in_(serials))
-            for serials in _parts(which, PAGE)
-        ]
-    removed = 0
-    for picked in batches:
-        log = select(messages.c.brain, literal(revision), messages.c.serial).where(picked)
-        await connection.execute(insert(removals).from_select(removals.c.keys(), log))
-        if for_good:
-            barred = select(messages.c.brain, messages.c.identity).where(picked)
-            await connection.execute(insert(forgotten).from_select(forgotten.c.keys(), barred))
-        removed += (await connection.execute(delete(messages).where(picked))).rowcount
-    return removed
+        picked = and_(messages.c.brain == brain, one_of(messages.c.serial, which))
+    log = select(messages.c.brain, literal(revision), messages.c.serial).where(picked)
+    await connection.execute(insert(removals).from_select(removals.c.keys(), log))
+    if for_good:
+        identities = select(messages.c.brain, messages.c.identity).where(picked)
+        await connection.execute(insert(forgotten).from_select(forgotten.c.keys(), identities))
+    return (await connection.execute(delete(messages).where(picked))).rowcount
 
 
 async def removed(connection: AsyncConnection, brain: int, after: int, last: int) -> list[int]:
@@ -133,33 +112,39 @@ async def removed(connection: AsyncConnection, brain: int, after: int, last: int
 
 async def barred(connection: AsyncConnection, brain: int, identities: Sequence[int]) -> set[int]:
     """Those of `identities` that must not be learned again."""
-    query: Select[int] = select(forgotten.c.identity).where(forgotten.c.brain == brain)
-    found: set[int] = set()
-    if await connection.scalar(query.limit(1)) is not None:
-        for part in _parts(identities, PAGE):
-            found.update(await connection.scalars(query.where(forgotten.c.identity.in_(part))))
-    return found
+    query = select(forgotten.c.identity).where(forgotten.c.brain == brain)
+    if await connection.scalar(query.limit(1)) is None:
+        return set()
+    return set(await connection.scalars(query.where(one_of(forgotten.c.identity, identities))))
 
 
 async def bar(connection: AsyncConnection, brain: int, identities: Collection[int]) -> None:
     if new := set(identities) - await barred(connection, brain, list(identities)):
-        await connection.execute(insert(forgotten), [{"brain": brain, "identity": i} for i in new])
+        await insert_rows(connection, forgotten, [(brain, identity) for identity in new])
 
 
 async def unbar_all(connection: AsyncConnection, brain: int) -> None:
     await connection.execute(delete(forgotten).where(forgotten.c.brain == brain))
 
 
-def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
+def _has_identity(brain: int, identities: Sequence[int]) -> ColumnElement[bool]:
+    # Asked directly, SQLite would rather scan the brain by its primary key than use the index.
+    other = _SAME_TABLE.c
+    serials = select(other.serial).where(other.brain == brain, one_of(other.identity, identities))
+    return messages.c.serial.in_(serials)
+
+
+def _conditions(brain: int, selection: Selection) -> Iterator[ColumnElement[bool]]:
     if selection.ids is not None:
         ids = [plain_id(message) for message in selection.ids]
-        ways: dict[Column[Any], Sequence[MessageId]] = {
-            # A Discord id is its message's identity, which has an index.
-            messages.c.identity: [i for i in ids if is_discord_id(i)],
-            messages.c.id: [str(i) for i in ids if not is_discord_id(i)],
-            messages.c.serial: [serial for i in ids if (serial := serial_in(i))],
-        }
-        yield or_(False, *(column.in_(values) for column, values in ways.items() if values))
+        ways = []
+        if identities := [int(i) for i in ids if is_discord_id(i)]:
+            ways.append(_has_identity(brain, identities))
+        if others := [str(i) for i in ids if not is_discord_id(i)]:
+            ways.append(one_of(messages.c.id, others))
+        if serials := [serial for i in ids if (serial := serial_in(i))]:
+            ways.append(one_of(messages.c.serial, serials))
+        yield or_(false(), *ways)
     if selection.author is not None:
         yield messages.c.author == str(selection.author)
     if selection.channel is not None:
@@ -167,7 +152,3 @@ def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
         yield or_(messages.c.channel == channel, messages.c.parent == channel)
     if selection.before is not None:
         yield messages.c.time < microseconds(selection.before)
-
-
-def _parts(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))

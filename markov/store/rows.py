@@ -1,13 +1,9 @@
 """A message as the `messages` table holds it."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from markov.message import Message, plain_id
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MICROSECOND = timedelta(microseconds=1)
+from markov.message import Message, plain_id, time_at
 
 
 class Row(NamedTuple):
@@ -23,10 +19,6 @@ class Row(NamedTuple):
     text: str
 
 
-def microseconds(time: datetime) -> int:
-    return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH) // _MICROSECOND
-
-
 def to_message(row: Sequence[Any]) -> Message:
     """From the fields of a `Row`, with its serial after them."""
     _, source, channel, parent, audience, author, time, reply_to, attachments, text, _ = row
@@ -35,7 +27,7 @@ def to_message(row: Sequence[Any]) -> Message:
         source and plain_id(source),
         channel,
         author,
-        None if time is None else _EPOCH + time * _MICROSECOND,
+        None if time is None else time_at(time),
         reply_to and plain_id(reply_to),
         parent,
         attachments,

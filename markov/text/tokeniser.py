@@ -5,7 +5,6 @@ A *token* is a form folded for matching. A *chunk* is the text between two space
 been seen before, so a reader can split each distinct one once.
 """
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -20,9 +19,6 @@ Unit = Literal["word", "char"]
 
 #: Raise this when a text would split differently: stored indexes are then rebuilt.
 RULES_VERSION = 1
-
-# Without any of these, splitting on single spaces loses nothing.
-_needs_care = re.compile(r"[\n`|]|  |</|\]\(").search
 
 
 @dataclass(frozen=True)
@@ -52,7 +48,15 @@ class Tokeniser:
             return text.strip()
         if self._is_exact:
             return (self.split or str.split)(text)
-        if _needs_care(text):
+        # Without any of these, splitting on single spaces loses nothing.
+        if (
+            "\n" in text
+            or "  " in text
+            or "`" in text
+            or "|" in text
+            or "</" in text
+            or "](" in text
+        ):
             return _patterns().CHUNK.findall(text.strip())  # type: ignore[no-any-return]
         return text.split(" ")
 
