@@ -46,6 +46,8 @@ class MarkovBot(discord.AutoShardedClient):
         self.jobs: dict[int, HistoryJob] = {}
         self.said = speaking.Said(10_000)
         self._loading: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        # All servers catch up after a start. At once, they would use up the bot's rate limit.
+        self._catching_up = asyncio.Semaphore(3)
         self._under_way: set[asyncio.Task[Any]] = set()
 
     async def server(self, id: int) -> Server:
@@ -54,7 +56,7 @@ class MarkovBot(discord.AutoShardedClient):
         async with self._loading[id]:
             if id not in self.servers:
                 server = Server(id, self.brains[str(id)], self.fixed_brain)
-                job = HistoryJob(self, server)
+                job = HistoryJob(self, server, self._catching_up)
                 await server.load()
                 await job.load()
                 self.servers[id], self.jobs[id] = server, job
@@ -68,13 +70,14 @@ class MarkovBot(discord.AutoShardedClient):
     async def close(self) -> None:
         self._every_minute.cancel()
         self._tidy.cancel()
-        for job in list(self.jobs.values()):
-            await job.stop()
-        await super().close()
+        # No more events come, but those under way can still be answered.
+        for shard in self.shards.values():
+            await shard.disconnect()
         if under_way := self._under_way - {asyncio.current_task()}:
             await asyncio.wait(under_way, timeout=CLOSING_SECONDS)
         for job in list(self.jobs.values()):
             await job.stop()
+        await super().close()
         await self._retry_and_save()
 
     async def on_error(self, event: str, /, *args: Any, **kwargs: Any) -> None:
@@ -93,13 +96,13 @@ class MarkovBot(discord.AutoShardedClient):
 
     async def on_shard_connect(self, shard_id: int) -> None:
         """A new session, to which Discord replays nothing."""
-        for guild in self.guilds:
-            if guild.shard_id == shard_id:
-                await self.on_guild_unavailable(guild)
+        guilds = [guild for guild in self.guilds if guild.shard_id == shard_id]
+        await asyncio.gather(*map(self.on_guild_unavailable, guilds))
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
         if job := self.jobs.get(guild.id):
             job.is_live = False
+            await job.stop()
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
         server = await self.server(guild.id)
@@ -112,8 +115,7 @@ class MarkovBot(discord.AutoShardedClient):
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         server = await self.server(guild.id)
         server.clear_memory()
-        self.jobs[guild.id].is_live = False
-        await self.jobs[guild.id].stop()
+        await self.on_guild_unavailable(guild)
         if user := self.user:
             await server.backlog.write(lambda: upkeep.note_removed(server.brain, user.id))
 

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from array import array
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import aclosing, suppress
+from contextlib import aclosing, nullcontext, suppress
 
 import aiohttp
 import discord
@@ -41,13 +41,16 @@ Watcher = Callable[[Job], Awaitable[bool]]
 
 
 class HistoryJob:
-    def __init__(self, client: discord.Client, server: Server) -> None:
+    def __init__(
+        self, client: discord.Client, server: Server, catching_up: asyncio.Semaphore
+    ) -> None:
         self.state = Job()
         self.watcher: Watcher | None = None
         #: False from a break in the connection until the catch-up for it is queued.
         self.is_live = False
         self._client = client
         self._server = server
+        self._catching_up = catching_up
         self._task: asyncio.Task[None] | None = None
         self._saved_until = 0
         # Held while the job uses the database, so that it is stopped only in between.
@@ -127,7 +130,9 @@ class HistoryJob:
     async def _run(self) -> None:
         try:
             while self.state.queue:
-                await self._read(self.state.queue[0])
+                reading = self.state.queue[0]
+                async with self._catching_up if reading.after else nullcontext():
+                    await self._read(reading)
                 self.state.queue.pop(0)
                 if not self.state.queue:
                     await self._report()

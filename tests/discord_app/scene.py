@@ -1,5 +1,7 @@
 """The real bot, with a real database, on a simulated server that has an admin and two members."""
 
+import functools
+import inspect
 from contextlib import asynccontextmanager
 
 import discord
@@ -39,6 +41,20 @@ async def staged(path, fixed_brain=None, **options):
         await (await scene.bot.server(scene.guild.id)).change(answers_a_minute=100_000)
         yield scene
         await scene.bot.close()
+
+
+def on_stage(test):
+    """Give a test a `Scene`. Not a fixture, as simcord's clock belongs to one task."""
+
+    @functools.wraps(test)
+    async def run(tmp_path, **fixtures):
+        async with staged(tmp_path / "brain.db") as scene:
+            await test(scene, **fixtures)
+
+    names = ["tmp_path", *list(inspect.signature(test).parameters)[1:]]
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    run.__signature__ = inspect.Signature([inspect.Parameter(name, keyword) for name in names])
+    return run
 
 
 class Scene:
@@ -92,17 +108,20 @@ class Scene:
     async def stored(self, **criteria):
         return [message.text async for message in self.brain.messages(**criteria)]
 
-    async def stop(self):
-        await self.bot.close()
-
     async def restart(self):
-        """A new client, with nothing in memory. Call `stop` first to do things while it is away."""
-        await self.stop()
+        async with self.offline():
+            pass
+
+    @asynccontextmanager
+    async def offline(self):
+        """Stop the bot, and afterwards start a new one that has nothing in memory."""
+        await self.bot.close()
+        self.sim.disconnect()
+        yield
         self.brains = Brains(self.brains.database)
         self.brain = self.brains[str(self.guild.id)]
         fixed = self.bot.fixed_brain
-        await self.env.restart_bot(make_bot(self.brains, fixed and fixed.name))
-        await self.env.settle()
+        await self.sim.restart(make_bot(self.brains, fixed and fixed.name))
 
     def on_disk(self):
         return b"".join(file.read_bytes() for file in self.path.parent.glob(f"{self.path.name}*"))

@@ -11,8 +11,9 @@ Each `async` method returns once the bot has handled the events that it caused. 
 members are simcord's handles; `sim.cached(...)` gives the bot's own object for one.
 """
 
-from contextlib import asynccontextmanager
-from unittest.mock import patch
+import asyncio
+from contextlib import asynccontextmanager, contextmanager
+from unittest.mock import AsyncMock, patch
 
 import discord
 import simcord
@@ -48,6 +49,7 @@ async def simulate(bot, *, in_fixture=False, **options):
         return {**role_payload(role), **tags}
 
     async def history_page(http, channel_id, limit, before=None, after=None, around=None):
+        await asyncio.sleep(0)  # As a request over a network would.
         if after is not None:
             # simcord gives the newest page; Discord gives the one that follows `after`.
             later = sorted(id for id in http.backend.messages[int(channel_id)] if id > int(after))
@@ -94,6 +96,22 @@ class Simulation:
         """A `discord.Member`, which a bot without the members intent does not keep."""
         return await self.env.bot.get_guild(member.guild.id).fetch_member(member.id)
 
+    def disconnect(self):
+        """The bot hears no more events. A restart connects the new one."""
+        self._backend.subscribers.remove(self.env._gateway_feed)
+
+    async def restart(self, bot):
+        await self.env.restart_bot(bot)
+        # simcord leaves a sharded client no time to announce its servers.
+        for guild in self._backend.guilds.values():
+            await self.end_outage(guild)
+
+    @contextmanager
+    def without_waiting(self):
+        """Actions return at once, while the bot is still at work on them."""
+        with patch.object(self.env, "_settle_internal", AsyncMock()):
+            yield
+
     # Servers and roles
 
     async def create_guild(self, name="Test server", **options):
@@ -133,10 +151,13 @@ class Simulation:
 
     async def set_overwrite(self, channel, who, **permissions):
         """Replace the overwrite for a role or member: `view_channel=False` denies, and so on."""
+        self.start_overwriting(channel, who, **permissions)
+        await self.env.settle()
+
+    def start_overwriting(self, channel, who, **permissions):
         allow, deny = discord.PermissionOverwrite(**permissions).pair()
         kind = OverwriteType.ROLE if isinstance(who, RoleHandle) else OverwriteType.MEMBER
         self._backend.set_overwrite(channel.id, Overwrite(who.id, kind, allow.value, deny.value))
-        await self.env.settle()
 
     async def set_age_restricted(self, channel, restricted=True):
         if restricted:
@@ -212,3 +233,7 @@ class Simulation:
 
     def start_editing(self, channel, message_id, text):
         self._backend.edit_message(channel.id, message_id, {"content": text})
+
+    def clear_history(self, channel):
+        """Drop a channel's messages without telling the bot. simcord slows down as they pile up."""
+        self._backend.messages[channel.id].clear()

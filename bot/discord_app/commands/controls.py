@@ -7,7 +7,7 @@ from discord.app_commands import Range
 from bot.discord_app.commands.channels import ChannelOrCategory, chosen
 from bot.discord_app.commands.request import Interaction, Request
 from bot.discord_app.commands.status import defaults_line
-from bot.discord_app.commands.talk import MAX_TEMPERATURE
+from bot.discord_app.commands.talk import MAX_TEMPERATURE, TEMPERATURE
 from bot.discord_app.formatting import channel_list
 from bot.discord_app.settings import Mode
 
@@ -75,7 +75,7 @@ async def pause(interaction: Interaction, on: bool = True) -> None:
 
 @app_commands.command(description="Change how the bot speaks. With no option, show how it does.")
 @app_commands.describe(
-    temperature="0 always takes the likeliest word, 1 is natural, and more is wilder.",
+    temperature=TEMPERATURE,
     join_percent="In joins mode, the share of messages that it considers answering.",
     answers_a_minute="The limit for one member. A channel's is three times that.",
     repost="Add a link or picture from the messages that a reply was made from.",

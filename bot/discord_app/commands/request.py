@@ -47,7 +47,8 @@ class Request:
         # Discord lets anyone who can see a button press it.
         if not private and not permissions.allow_sending(interaction.permissions, self.channel):
             raise InputError("You cannot send messages here, so I will not either.")
-        self.check_cooldown(private=private)
+        if wait := self.server.wait_for(self.member, None if private else self.channel):
+            raise InputError(f"That is too fast for me. Try again in {math.ceil(wait)} s.")
         await interaction.response.defer(ephemeral=private, thinking=True)
         return self
 
@@ -60,10 +61,6 @@ class Request:
     @property
     def job(self) -> HistoryJob:
         return self.interaction.client.jobs[self.server.id]
-
-    def check_cooldown(self, *, private: bool) -> None:
-        if wait := self.server.wait_for(self.member, None if private else self.channel):
-            raise InputError(f"That is too fast for me. Try again in {math.ceil(wait)} s.")
 
     def check_can_learn(self) -> None:
         if not self.server.can_learn:

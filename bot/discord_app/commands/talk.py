@@ -17,10 +17,10 @@ from markov.errors import MarkovError
 
 MAX_PHRASE_CHARS = 200
 MAX_TEMPERATURE = 5.0
+TEMPERATURE = "0 always takes the likeliest word, 1 is natural, and more is wilder."
 
 _WILDER_BY = 0.5
 _SUGGESTIONS = 12
-_TEMPERATURE = "0 always takes the likeliest word, 1 is natural, and more is wilder."
 _LIKE = "Imitate this member, if they agree."
 # A button's id is too short for the phrase, so it is read back from the caption.
 _PHRASE_IN_CAPTION = re.compile(r"\n-# [^\n“]*“([^\n]*)”\Z")
@@ -45,7 +45,7 @@ class Wish:
 
 
 @app_commands.command(description=COMMANDS["generate"].description)
-@app_commands.describe(about="A word or phrase to use.", temperature=_TEMPERATURE, like=_LIKE)
+@app_commands.describe(about="A word or phrase to use.", temperature=TEMPERATURE, like=_LIKE)
 async def generate(
     interaction: Interaction,
     about: Range[str, 1, MAX_PHRASE_CHARS] = "",
@@ -57,7 +57,7 @@ async def generate(
 
 @app_commands.command(description=COMMANDS["complete"].description)
 @app_commands.describe(
-    phrase="How it starts. ___ marks a gap to fill.", temperature=_TEMPERATURE, like=_LIKE
+    phrase="How it starts. ___ marks a gap to fill.", temperature=TEMPERATURE, like=_LIKE
 )
 async def complete(
     interaction: Interaction,

@@ -1,0 +1,177 @@
+"""The real bot on a simulated server: history, leaks, event-loop stalls and command latency.
+
+    python -m benchmarks.discord_server CORPUS [--history N] [--outputs N] [--brain N]
+
+It needs the `test` extra. The simulator shares the bot's event loop, so its own work is counted
+in every stall and latency, while the time that Discord would take is not.
+"""
+
+import argparse
+import asyncio
+import gc
+import itertools
+import tempfile
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from markov.importers import read_messages
+from markov.message import Message
+from tests.discord_app.markers import HEARD, KINDS, marked_channels, markers_shown
+from tests.discord_app.scene import Scene, seen, staged
+
+COMMANDS = [
+    ("generate", {}),
+    ("complete", {"phrase": "how do I"}),
+    ("next", {"phrase": "how do"}),
+    ("score", {"text": "how do I install the driver"}),
+]
+MESSAGES_A_SECOND = 200
+
+
+@asynccontextmanager
+async def watched(name: str) -> AsyncIterator[list[float]]:
+    """Prints how long the block took, its longest stall, and the latencies put in the list."""
+    longest, latencies = 0.0, []
+
+    async def tick() -> None:
+        nonlocal longest
+        while True:
+            before = time.perf_counter()
+            await asyncio.sleep(0.001)
+            longest = max(longest, time.perf_counter() - before)
+
+    gc.freeze()  # As `markov serve` does. Here it also hides the simulator's own messages.
+    ticker, start = asyncio.create_task(tick()), time.perf_counter()
+    yield latencies
+    ticker.cancel()
+    line = f"{name}: {time.perf_counter() - start:.1f} s, longest stall {1000 * longest:.0f} ms"
+    if latencies:
+        median, high = 1000 * np.percentile(latencies, [50, 99])
+        line += f"; {len(latencies)} commands, median {median:.0f} ms, 99 % in {high:.0f} ms"
+    print(line, flush=True)
+
+
+async def answered(result: Any) -> str:
+    while not (result.response and (text := seen(result))):  # noqa: ASYNC110
+        await asyncio.sleep(0.001)
+    if "went wrong" in text:
+        raise RuntimeError(text)
+    return text
+
+
+async def keep_asking(scene: Scene, latencies: list[float], until: Callable[[], bool]) -> None:
+    for name, options in itertools.cycle(COMMANDS):
+        start = time.perf_counter()
+        await answered(await scene.bob.slash(scene.general, name, **options))
+        latencies.append(time.perf_counter() - start)
+        await asyncio.sleep(0.02)
+        if until():
+            return
+
+
+async def history(scene: Scene, texts: list[str]) -> None:
+    members = [scene.ann, scene.bob, scene.admin]
+    for text, member in zip(texts, itertools.cycle(members)):
+        scene.sim.seed_history(scene.general, member, [text])
+    with scene.sim.without_waiting():
+        async with watched(f"/train on {len(texts):,} messages") as latencies:
+            job = await scene.admin.slash(scene.general, "train")
+            await answered(job)
+            await keep_asking(scene, latencies, lambda: "Done" in seen(job))
+    await scene.say("quokkas eat leaves")
+    before = await scene.brain.count()
+    print("  a new message:", (await scene.run("complete", phrase="quokkas")).splitlines()[0])
+    await scene.restart()
+    print(f"  {before:,} stored; after a restart, {await scene.brain.count():,}")
+
+
+async def leaks(scene: Scene, outputs: int) -> None:
+    channels = await marked_channels(scene, messages=500)
+    shown: dict[str, Counter[str]] = {name: Counter() for name in HEARD}
+    cases = itertools.cycle(itertools.product(HEARD, KINDS, HEARD))
+    for name, kind, lure in itertools.islice(cases, outputs):
+        shown[name].update(await markers_shown(scene, channels[name], kind, lure))
+        scene.sim.clear_history(channels[name])
+    leaked = sum(shown[name][marker] for name in HEARD for marker in set(HEARD) - HEARD[name])
+    print(f"{outputs:,} outputs of {len(KINDS)} kinds: {leaked} with a marker out of place")
+    for name, markers in shown.items():
+        print(f"  in {name}: {dict(markers)}")
+
+
+async def busy(scene: Scene, texts: list[str], size: int) -> None:
+    """A large brain, made of the corpus over and over, under each kind of heavy work."""
+    await scene.set("learn", on=True)
+    channel = str(scene.general.id)
+    numbered = zip(range(size), itertools.cycle(texts))
+    await scene.brain.learn(Message(text, n, channel, str(n % 997)) for n, text in numbered)
+    await scene.brain.compile()
+    print(f"A brain of {size:,} messages")
+    async with watched("first of each command"):
+        for name, options in COMMANDS:
+            await scene.run(name, **options)
+
+    async def arrive() -> None:
+        start = time.perf_counter()
+        for n, text in enumerate(texts[: 15 * MESSAGES_A_SECOND]):
+            scene.sim.start_sending(scene.general, scene.ann, text)
+            await asyncio.sleep(start + n / MESSAGES_A_SECOND - time.perf_counter())
+
+    with scene.sim.without_waiting():
+        async with watched(f"{MESSAGES_A_SECOND} messages a second") as latencies:
+            arriving = asyncio.create_task(arrive())
+            await keep_asking(scene, latencies, arriving.done)
+    await scene.env.settle()
+
+    async def forget() -> None:
+        asked = await scene.set("forget", phrase="driver")
+        await scene.admin.click(asked.response, label="Forget")
+
+    async def edit_and_delete() -> None:
+        await scene.set("learn", on=False)  # So that each must first look the message up.
+        await scene.ann.edit(sent, "edited")
+        await scene.ann.delete(sent)
+
+    sent = await scene.ann.send(scene.general, "to be edited")
+    upload = ("chat.txt", "\n".join(text.replace("\n", " ") for text in texts[:50_000]).encode())
+    work: dict[str, Callable[[], Awaitable[object]]] = {
+        "an edit and a delete": edit_and_delete,
+        "/stats": lambda: scene.run("stats"),
+        "/markov status": lambda: scene.set("status"),
+        "/privacy": lambda: scene.run("privacy"),
+        "an upload of 50,000 lines": lambda: scene.run("train", by=scene.admin, file=upload),
+        "forgetting a phrase": forget,
+        "erasing": scene.brains.erase,
+        "/train again": lambda: scene.run("train", by=scene.admin),
+    }
+    for name, start in work.items():
+        async with watched(name):
+            await start()
+
+
+async def main(arguments: argparse.Namespace) -> None:
+    texts = [m.text for m in read_messages(arguments.corpus) if len(m.text) <= 2000]
+    scenarios: list[tuple[int, Callable[[Scene], Awaitable[None]]]] = [
+        (arguments.history, lambda scene: history(scene, texts[: arguments.history])),
+        (arguments.outputs, lambda scene: leaks(scene, arguments.outputs)),
+        (arguments.brain, lambda scene: busy(scene, texts, arguments.brain)),
+    ]
+    for size, scenario in scenarios:
+        if size:
+            with tempfile.TemporaryDirectory() as folder:
+                async with staged(Path(folder, "brain.db"), settle_timeout=600) as scene:
+                    await scenario(scene)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Give 0 to skip a scenario.")
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--history", type=int, default=20_000)
+    parser.add_argument("--outputs", type=int, default=10_000)
+    parser.add_argument("--brain", type=int, default=1_000_000)
+    asyncio.run(main(parser.parse_args()))

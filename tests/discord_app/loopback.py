@@ -1,0 +1,163 @@
+"""Just enough of Discord on 127.0.0.1 to run the real `markov serve` against, as a process.
+
+Run as a script, this is that process: the command line, able to reach only the given port.
+"""
+
+import asyncio
+import json
+import sys
+from contextlib import asynccontextmanager
+
+from aiohttp import WSMsgType, web
+
+GUILD, CHANNEL, BOT, OWNER = (10**17 + n for n in range(4))
+TOKEN = "a-token-for-the-loopback"
+IDENTIFY, RESUME = 2, 6
+
+
+def user(id, **more):
+    return {"id": str(id), "username": f"u{id}", "discriminator": "0", "avatar": None, **more}
+
+
+def member(id):
+    return {"user": user(id), "roles": [], "joined_at": None, "flags": 0}
+
+
+def message(id, text, author=OWNER):
+    blank = dict.fromkeys(["attachments", "embeds", "mention_roles"], ())
+    return {
+        "id": str(id),
+        "channel_id": str(CHANNEL),
+        "guild_id": str(GUILD),
+        "author": user(author),
+        "member": member(author),
+        "content": text,
+        "type": 0,
+        "mentions": [user(BOT)] if f"<@{BOT}>" in text else [],
+        **blank,
+    }
+
+
+def reply(body, status=200, **headers):
+    # discord.py takes a content type with a charset for plain text.
+    data = json.dumps(body).encode()
+    return web.Response(body=data, status=status, headers=headers, content_type="application/json")
+
+
+class Gateway:
+    def __init__(self):
+        self.refuse_intents = self.refuse_resume = False
+        #: The statuses to give the next messages that the bot posts.
+        self.failures = []
+        self.history = []
+        self.greetings, self.posts = asyncio.Queue(), asyncio.Queue()
+        self.socket = self.port = None
+        self._sequence = 0
+
+    async def dispatch(self, event, data):
+        self._sequence += 1
+        await self.socket.send_json({"op": 0, "t": event, "s": self._sequence, "d": data})
+
+    async def connect(self, request):
+        socket = self.socket = web.WebSocketResponse()
+        await socket.prepare(request)
+        await socket.send_json({"op": 10, "d": {"heartbeat_interval": 45_000}})
+        async for frame in socket:
+            sent = frame.json() if frame.type is WSMsgType.TEXT else {"op": None}
+            if sent["op"] == 1:
+                await socket.send_json({"op": 11})
+            elif sent["op"] in (IDENTIFY, RESUME):
+                await self._greet(sent["op"])
+                self.greetings.put_nowait(sent)
+        return socket
+
+    async def _greet(self, op):
+        if self.refuse_intents:
+            await self.socket.close(code=4014)
+        elif op == RESUME and self.refuse_resume:
+            await self.socket.send_json({"op": 9, "d": False})
+        elif op == RESUME:
+            await self.dispatch("RESUMED", {})
+        else:
+            ready = {
+                "user": user(BOT, bot=True),
+                "guilds": [{"id": str(GUILD), "unavailable": True}],
+                "session_id": "session",
+                "resume_gateway_url": f"ws://127.0.0.1:{self.port}/",
+                "shard": [0, 1],
+            }
+            channel = {"id": str(CHANNEL), "type": 0, "name": "general", "position": 0}
+            guild = {
+                "id": str(GUILD),
+                "unavailable": False,
+                "owner_id": str(OWNER),
+                "roles": [{"id": str(GUILD), "name": "@everyone", "permissions": "274878024704"}],
+                "channels": [channel],
+                "members": [member(BOT)],
+            }
+            await self.dispatch("READY", ready)
+            await self.dispatch("GUILD_CREATE", guild)
+
+    async def api(self, request):
+        path = request.match_info["path"]
+        if request.headers["Authorization"] != f"Bot {TOKEN}":
+            return reply({"message": "401: Unauthorized", "code": 0}, 401)
+        if path.endswith("/messages") and request.method == "POST":
+            if self.failures:
+                return reply({"retry_after": 0.01}, self.failures.pop(0), Via="loopback")
+            self.posts.put_nowait(await request.json())
+            return reply(message(GUILD + 99, "", BOT))
+        if path.endswith("/messages"):
+            return reply([m for m in self.history if int(m["id"]) > int(request.query["after"])])
+        application = dict.fromkeys(["name", "description", "icon", "verify_key"], "")
+        flags = {"bot_public": True, "bot_require_code_grant": False}
+        limit = dict.fromkeys(["total", "remaining", "reset_after", "max_concurrency"], 1)
+        gateway = {"url": f"ws://127.0.0.1:{self.port}/", "session_start_limit": limit}
+        answers = {
+            "users/@me": user(BOT, bot=True),
+            "oauth2/applications/@me": {"id": BOT, "owner": user(OWNER), **application, **flags},
+            "gateway/bot": {"shards": 1, **gateway},
+            f"applications/{BOT}/commands": [],
+        }
+        return reply(answers.get(path, {"threads": [], "members": [], "has_more": False}))
+
+
+@asynccontextmanager
+async def listening():
+    gateway, app = Gateway(), web.Application()
+    app.add_routes([web.get("/", gateway.connect), web.route("*", "/api/{path:.*}", gateway.api)])
+    runner = web.AppRunner(app, shutdown_timeout=0.1)
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    gateway.port = runner.addresses[0][1]
+    try:
+        yield gateway
+    finally:
+        await runner.cleanup()
+
+
+def run_command_line(port, arguments):
+    import discord
+    import yarl
+
+    from bot.cli.main import main
+
+    def refuse_other_addresses(event, details):
+        if event == "socket.getaddrinfo" or (
+            event == "socket.connect" and details[1] != ("127.0.0.1", port)
+        ):
+            raise SystemExit(f"Tried to leave the loopback: {event}")
+
+    async def no_wait(*_, **__):
+        """In place of the five seconds that discord.py leaves between two sessions."""
+
+    sys.addaudithook(refuse_other_addresses)
+    discord.http.Route.BASE = f"http://127.0.0.1:{port}/api"
+    discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(f"ws://127.0.0.1:{port}/")
+    discord.Client.before_identify_hook = no_wait
+    sys.argv = ["markov", *arguments]
+    main()
+
+
+if __name__ == "__main__":
+    run_command_line(int(sys.argv[1]), sys.argv[2:])

@@ -1,0 +1,122 @@
+"""The real `markov serve` process, against a gateway on the loopback."""
+
+import asyncio
+import os
+import signal
+import socket
+import sys
+from contextlib import asynccontextmanager
+
+import pytest
+
+from bot.discord_app.server import Server
+from bot.discord_app.serving import serve
+from markov.brain import Brain
+from markov.errors import MarkovError
+from tests.discord_app import loopback
+from tests.discord_app.loopback import BOT, CHANNEL, GUILD, IDENTIFY, RESUME, TOKEN, message
+from tests.discord_app.scene import CHAT
+
+
+@asynccontextmanager
+async def serving(folder, port, *arguments, token=TOKEN):
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, loopback.__file__, str(port), "serve", "--db", "brain.db", *arguments),
+        cwd=folder,
+        env={**os.environ, "DISCORD_TOKEN": token},
+        stderr=asyncio.subprocess.PIPE,
+    )
+    try:
+        async with asyncio.timeout(60):
+            yield process
+    finally:
+        if process.returncode is None:
+            process.kill()
+        await process.wait()
+
+
+async def failure(folder, port, *arguments, **options):
+    async with serving(folder, port, *arguments, **options) as process:
+        log = (await process.communicate())[1].decode()
+    assert process.returncode == 1
+    assert "Traceback" not in log
+    assert "Unclosed" not in log
+    return log.splitlines()[-1]
+
+
+async def test_a_wrong_token_says_what_to_click(tmp_path):
+    async with loopback.listening() as gateway:
+        assert "Reset Token" in await failure(tmp_path, gateway.port, token="wrong")
+
+
+async def test_a_refused_intent_says_what_to_click_and_is_not_retried(tmp_path):
+    async with loopback.listening() as gateway:
+        gateway.refuse_intents = True
+        assert "Message Content Intent" in await failure(tmp_path, gateway.port)
+        assert gateway.greetings.qsize() == 1
+
+
+async def test_no_network_is_one_sentence(tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        assert "cannot be reached" in await failure(tmp_path, deaf.getsockname()[1])
+
+
+async def test_the_operators_brain_must_be_their_own_and_not_empty(tmp_path):
+    async with loopback.listening() as gateway:
+        assert "is empty" in await failure(tmp_path, gateway.port, "--brain", "mine")
+        assert "server's own" in await failure(tmp_path, gateway.port, "--brain", str(GUILD))
+
+
+def test_a_missing_token_says_where_to_get_one(tmp_path):
+    with pytest.raises(MarkovError, match="DISCORD_TOKEN"):
+        serve(str(tmp_path / "brain.db"), token=None, brain=None, memory_bytes=1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to handle.")
+async def test_it_outlasts_a_bad_connection_and_loses_nothing_to_sigterm(tmp_path):
+    async with Brain.open(tmp_path / "brain.db", str(GUILD)) as brain:
+        await brain.learn(CHAT, audience="server")
+        await Server(GUILD, brain, None).change(learning={CHANNEL: GUILD})
+
+    async with loopback.listening() as gateway, serving(tmp_path, gateway.port) as process:
+
+        async def ask(id, text):
+            await gateway.dispatch("MESSAGE_CREATE", message(GUILD + id, f"<@{BOT}> {text}"))
+            return await gateway.posts.get()
+
+        async def log_until(words):
+            while words not in (line := (await process.stderr.readline()).decode()):
+                assert line
+            return line
+
+        assert "permissions=274878024704" in await log_until("oauth2/authorize")
+        assert (await gateway.greetings.get())["op"] == IDENTIFY
+        await log_until("Ready")
+        gateway.failures = [429, 500]
+        assert (await ask(10, "first"))["content"]
+
+        await gateway.socket.close(code=4000)
+        assert (await gateway.greetings.get())["op"] == RESUME
+        assert (await ask(11, "resumed"))["content"]
+
+        gateway.refuse_resume, gateway.history = True, [message(GUILD + 12, "missed")]
+        await gateway.socket.close(code=4000)
+        assert [(await gateway.greetings.get())["op"] for _ in range(2)] == [RESUME, IDENTIFY]
+        async with Brain.open(tmp_path / "brain.db", str(GUILD)) as brain:
+            while not await brain.count(message=GUILD + 12):  # noqa: ASYNC110
+                await asyncio.sleep(0.05)
+
+        for n in range(20, 70):
+            await gateway.dispatch("MESSAGE_CREATE", message(GUILD + n, f"burst {n}"))
+        await gateway.dispatch("MESSAGE_DELETE", message(GUILD + 11, ""))
+        await ask(70, "last")
+        process.send_signal(signal.SIGTERM)
+        log = (await process.communicate())[1].decode()
+
+    assert process.returncode == 0
+    assert not any(word in log for word in ("Traceback", "Unexpected", TOKEN, "burst"))
+    assert b"resumed" not in (tmp_path / "brain.db").read_bytes()
+    async with Brain.open(tmp_path / "brain.db", str(GUILD)) as brain:
+        texts = {each.text async for each in brain.messages(channel=CHANNEL)}
+    assert texts == {"first", "missed", "last", *(f"burst {n}" for n in range(20, 70))}
