@@ -2,17 +2,20 @@
 
 import io
 import threading
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from typing import TYPE_CHECKING
 
-from markov.results import Stats
+from markov.results import Evaluation, Stats, Transition
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 BLUE = "#3b6ea8"
+_LONGEST_LABEL = 20
 
 # Figures share matplotlib's font cache, which two threads may not use at once.
 _drawing = threading.Lock()
@@ -45,6 +48,75 @@ def stats_chart(stats: Stats) -> bytes:
         return png(figure)
 
 
+def evaluation_chart(results: Sequence[Evaluation]) -> bytes:
+    """By order: each smoothing's perplexity and first guesses, and the test's coverage."""
+    with drawing(11, 4) as figure:
+        titles = "Perplexity", "First guess right, %", "Test n-grams seen in training, %"
+        perplexity, guesses, coverage = (
+            order_axes(figure.add_subplot(1, 3, place), title)
+            for place, title in enumerate(titles, 1)
+        )
+        for smoothing in dict.fromkeys(result.smoothing for result in results):
+            own = sorted((r for r in results if r.smoothing == smoothing), key=lambda r: r.order)
+            orders = [result.order for result in own]
+            label = smoothing + " (infinite where not drawn)" * any(r.impossible for r in own)
+            perplexity.plot(orders, [r.perplexity for r in own], "o-", label=label)
+            guesses.plot(orders, [100 * r.top1 for r in own], "o-")
+        finite = [result.perplexity for result in results if not result.impossible]
+        if finite and max(finite) > 10 * min(finite):
+            perplexity.set_yscale("log")
+            perplexity.yaxis.set_major_formatter("{x:,.0f}")
+        seen = {result.order: 100 * result.coverage for result in results}
+        coverage.bar_label(coverage.bar(list(seen), list(seen.values()), color=BLUE), fmt="{:.0f}")
+        coverage.set_ylim(0, 108)
+        for axes in (perplexity, guesses):
+            axes.set_xlim(coverage.get_xlim())
+        figure.legend(loc="outside lower center", ncols=6, frameon=False)
+        return png(figure)
+
+
+def chain_chart(transitions: Sequence[Transition]) -> bytes:
+    """A box for each state, in columns by distance from the first, and a line for each step."""
+    first = transitions[0].state if transitions else ()
+    # A state that is reached again gets another box: arrows that double back are hard to follow.
+    steps = {first: 0}
+    for transition in transitions:
+        steps.setdefault(transition.next_state, steps[transition.state] + 1)
+    arrows: list[tuple[Transition, int, float, float]] = []
+    lines = count()
+
+    def lay_out(state: tuple[str, ...], column: int) -> float:
+        """Place all that follows a box, and return the height at which the box belongs."""
+        onward = [t for t in transitions if t.state == state] if steps.get(state) == column else []
+        if not onward:
+            return next(lines)
+        del steps[state]
+        ends = [lay_out(transition.next_state, column + 1) for transition in onward]
+        middle = (ends[0] + ends[-1]) / 2
+        arrows.extend((t, column, middle, end) for t, end in zip(onward, ends, strict=True))
+        return middle
+
+    root = lay_out(first, 0)
+    height, width = next(lines), 2 + max((column for _, column, _, _ in arrows), default=0)
+    with drawing(3.2 * width, 0.6 + 0.42 * height) as figure:
+        axes = figure.add_subplot(xlim=(-0.4, width - 0.6), ylim=(height - 0.4, -0.6))
+        axes.set_axis_off()
+
+        def box(state: tuple[str, ...], x: float, y: float) -> None:
+            frame = {"boxstyle": "round,pad=0.35", "facecolor": "#e8eff8", "edgecolor": BLUE}
+            axes.text(x, y, _label(state), ha="center", va="center", bbox=frame, parse_math=False)
+
+        box(first, 0, root)
+        for transition, column, start, end in arrows:
+            box(transition.next_state, column + 1, end)
+            across = [column, column + 0.3, column + 0.42, column + 1]
+            thickness = 0.7 + 4 * transition.share
+            axes.plot(across, [start, start, end, end], color=BLUE, lw=thickness, alpha=0.6)
+            note = f"{transition.count:,} ({transition.share:.0%})"
+            axes.text(column + 0.44, end - 0.1, note, fontsize=8)
+        return png(figure)
+
+
 @contextmanager
 def drawing(width: float, height: float) -> Iterator["Figure"]:
     """A new figure, in inches. matplotlib is slow to import, so it waits until now."""
@@ -64,8 +136,17 @@ def order_axes(axes: "Axes", title: str) -> "Axes":
 
 def png(figure: "Figure") -> bytes:
     file = io.BytesIO()
-    figure.savefig(file, format="png")
+    with warnings.catch_warnings():
+        # A character that the font lacks is drawn as a box, which says as much as a warning.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(file, format="png")
     return file.getvalue()
+
+
+def _label(state: tuple[str, ...]) -> str:
+    text = " ".join(token.replace(" ", "␣") for token in state) or "(no context)"
+    text = "".join(character if character.isprintable() else "�" for character in text)
+    return text if len(text) <= _LONGEST_LABEL else "…" + text[1 - _LONGEST_LABEL :]
 
 
 def _short(number: float) -> str:

@@ -56,9 +56,9 @@ class Model:
     @classmethod
     def from_file(cls, path: str | Path, tokeniser: Tokeniser | None = None) -> Self:
         """Any file, folder or archive that `markov train` reads. Prose is split into sentences."""
-        from markov.importers import read_messages
+        from markov.text_files import messages_in
 
-        return cls.from_texts(read_messages(path), tokeniser)
+        return cls.from_texts(messages_in(path, tokeniser or Tokeniser()), tokeniser)
 
     @classmethod
     def from_tokens(cls, messages: Iterable[Iterable[str]]) -> Self:

@@ -1,6 +1,7 @@
 """`adaptive`: each order of Kneser-Ney, mixed with caches of the recent conversation."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,37 @@ _COMMON_TOKENS = 48
 _FEW = 400
 # Features take half a kilobyte a position, so a long text is weighed in pieces.
 _PIECE = 20_000
+
+
+class Evidence(NamedTuple):
+    """What the weights depend on, a line for each position. All of it comes before the position."""
+
+    #: For each order, the weight that its context gives to the order below.
+    backoffs: Floats
+    #: For each cache, as in `Recalled`.
+    matches: Ints
+    ages: Ints
+    #: The token just before.
+    previous: Ints
+
+    def only(self, lines: Flags | slice) -> "Evidence":
+        backoffs, matches, ages, previous = self
+        return Evidence(backoffs[lines], matches[lines], ages[lines], previous[lines])
+
+    def features(self, common: Ints) -> tuple[Floats, Flags]:
+        """Numbers of about unit size for the `Mixer`, and which parts have an opinion."""
+        found, backoffs = self.matches > 0, self.backoffs[:, 1:]
+        features = [
+            np.ones((len(found), 1)),
+            backoffs < 1,
+            backoffs,
+            np.log(backoffs) / 2,
+            found,
+            np.log1p(self.matches) / 2,
+            np.log(np.where(found, self.ages, 1)) / 5,
+            self.previous[:, None] == common,
+        ]
+        return np.hstack(features), np.hstack([np.ones(self.backoffs.shape, bool), found])
 
 
 class AdaptiveModel:
@@ -87,8 +119,10 @@ class AdaptiveModel:
         rungs += [(rungs[-1][0], 1)] * (self.order - len(rungs))
         held, ages = zip(*past.recall(message, self._usable(message)), strict=True)
         backoffs, matches = [backoff for _, backoff in rungs], list(map(len, held))
-        facts = np.array([backoffs]), np.array([matches]), np.array([ages]), message[-1:]
-        [weights] = self._mixer.weights(*self._features(*facts))
+        evidence = Evidence(
+            np.array([backoffs]), np.array([matches]), np.array([ages]), message[-1:]
+        )
+        [weights] = self._mixer.weights(*evidence.features(self._common))
         shares = np.repeat(weights[self.order :] / np.maximum(matches, 1), matches)
         mixed = np.bincount(np.concatenate(held), shares, token_ids).astype(float, copy=False)
         for weight, (distribution, _) in zip(weights, rungs, strict=False):
@@ -97,18 +131,18 @@ class AdaptiveModel:
 
     def _predict(self, text: Conversation, token_ids: int, *, running: bool) -> Prediction:
         self._fit_if_due()
-        parts, facts, order = self._observe(text, token_ids, running=running)
+        parts, evidence, order = self._observe(text, token_ids, running=running)
         probability = np.empty(len(parts))
         for start in range(0, len(parts), _PIECE):
             piece = slice(start, start + _PIECE)
-            weights = self._mixer.weights(*self._features(*(fact[piece] for fact in facts)))
+            weights = self._mixer.weights(*evidence.only(piece).features(self._common))
             probability[piece] = (weights * parts[piece]).sum(1)
         return Prediction(probability, order)
 
     def _observe(
         self, text: Conversation, token_ids: int, *, running: bool
-    ) -> tuple[Floats, tuple[Floats, Ints, Ints, Ints], Ints]:
-        """Each part's probability at each position, what `_features` needs, and the order."""
+    ) -> tuple[Floats, Evidence, Ints]:
+        """Each part's probability at each position, the evidence, and the matched order."""
         rungs = list(self._base.ladder(text.tokens, token_ids))
         recent = self._recent()[0]
         whole, first = recent.then(text), len(recent.tokens)
@@ -116,30 +150,13 @@ class AdaptiveModel:
         horizon = first + message_starts(text.tokens) * running
         recalled = list(recall_all(whole, self._usable(whole.tokens), asked, horizon))
         parts = [rung.probability for rung in rungs] + [cache.probability for cache in recalled]
-        facts = (
+        evidence = Evidence(
             np.column_stack([rung.backoff for rung in rungs]),
             np.column_stack([cache.matches for cache in recalled]),
             np.column_stack([cache.age for cache in recalled]),
             np.roll(text.tokens, 1),
         )
-        return np.column_stack(parts), facts, rungs[-1].order
-
-    def _features(
-        self, backoffs: Floats, matches: Ints, ages: Ints, previous: Ints
-    ) -> tuple[Floats, Flags]:
-        """What the weights depend on, and which parts have an opinion. All is about the past."""
-        found, backoffs = matches > 0, backoffs[:, 1:]
-        features = [
-            np.ones((len(previous), 1)),
-            backoffs < 1,
-            backoffs,
-            np.log(backoffs) / 2,
-            found,
-            np.log1p(matches) / 2,
-            np.log(np.where(found, ages, 1)) / 5,
-            previous[:, None] == self._common,
-        ]
-        return np.hstack(features), np.hstack([np.ones((len(previous), self.order), bool), found])
+        return np.column_stack(parts), evidence, rungs[-1].order
 
     def _fit_if_due(self) -> None:
         view, index = self.view, self.view.index
@@ -158,9 +175,9 @@ class AdaptiveModel:
             known = rest.token_counts(token_ids)[text.tokens] > 0
             text = text._replace(tokens=np.where(known, text.tokens, UNKNOWN))
             earlier = AdaptiveModel(self._corpus, self._base.of(rest))
-            parts, facts, _ = earlier._observe(text, token_ids, running=True)
+            parts, evidence, _ = earlier._observe(text, token_ids, running=True)
             rows = known & (text.tokens != START)
-            self._mixer.fit(*self._features(*(fact[rows] for fact in facts)), parts[rows])
+            self._mixer.fit(*evidence.only(rows).features(self._common), parts[rows])
         self._fitted_at = view.changes
 
     def _recent(self) -> tuple[Conversation, Past]:

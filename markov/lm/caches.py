@@ -146,7 +146,8 @@ class _Occurrences:
         return slots
 
     def position(self, slots: Ints) -> Ints:
-        return self._keys[slots] & 0x7FFFFFFF
+        positions: Ints = self._keys[slots] & 0x7FFFFFFF
+        return positions
 
 
 def _numbered(keys: Ints) -> Ints:

@@ -18,7 +18,7 @@ from markov.message import Message
 from markov.options import Settings, check_number
 from markov.results import Evaluation
 
-#: `adaptive` has no short cut to its likeliest tokens, so it guesses at this many positions at most.
+#: `adaptive` needs a whole distribution for each guess, so it makes no more than this many.
 GUESSED_BY_ADAPTIVE = 2000
 
 

@@ -46,7 +46,8 @@ def _shortlists(
     """For each position: `width` likely tokens, their probabilities, and a bound on any other's."""
     first = guesses_in(levels[0].probability, width)
     first_values = np.where(first >= 0, levels[0].probability[first], 0)
-    best, values = (np.tile(line, (len(contexts[0]), 1)) for line in (first, first_values))
+    lines = len(contexts[0]), 1
+    best, values = np.tile(first, lines), np.tile(first_values, lines)
     bound = values[:, -1].copy()
     for level, context in zip(levels[1:], contexts[1:], strict=True):
         positions = np.flatnonzero(context >= 0)

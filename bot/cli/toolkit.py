@@ -1,0 +1,160 @@
+"""The commands that look inside a model."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.cli.files import plot_option, write_file
+from bot.cli.options import (
+    MODEL,
+    SHAPING,
+    TEXT,
+    json_option,
+    library_options,
+    source_options,
+)
+from bot.cli.output import counted, emit_json, remark
+from bot.cli.sources import Source
+from bot.cli.tables import percent, show_table, visible
+
+if TYPE_CHECKING:
+    from markov import Brain
+    from markov.options import Options
+
+# Counts are the same under every smoothing.
+counting_options = library_options(*(o for o in MODEL if o.name not in ("smoothing", "k")))
+
+
+def top_option(default: int) -> click.Option:
+    words = f"How many to show; 0 is all. [default: {default}]"
+    return click.Option(["--top"], type=click.IntRange(0), default=default, metavar="N", help=words)
+
+
+@click.command()
+@click.argument("text", type=TEXT)
+@source_options
+@json_option
+def tokens(text: str, source: Source, as_json: bool) -> None:
+    """Show how a text is split into tokens.
+
+    \b
+    Example:
+      markov tokens "Don't panic, it's only C++ :)"
+    """
+    tokeniser = source.tokeniser
+    forms = tokeniser.forms(sys.stdin.read() if text == "-" else text)
+    typed, folded = list(map(tokeniser.surface, forms)), list(map(tokeniser.fold, forms))
+    kinds = [tokeniser.kind(form).name.lower() for form in forms]
+    if as_json:
+        emit_json({"tokens": folded, "typed": typed, "kinds": kinds})
+    else:
+        rows = zip(map(visible, typed), map(visible, folded), kinds, strict=True)
+        show_table(["typed", "token", "kind"], rows, "<<<")
+
+
+@click.command(params=[top_option(20)])
+@counting_options
+@source_options
+@json_option
+def ngrams(top: int, options: "Options", source: Source, as_json: bool) -> None:
+    """List the commonest n-grams: bigrams, unless --order says otherwise.
+
+    \b
+    Example:
+      markov ngrams --order 3 --top 10 --corpus book.txt
+    """
+    found = source.load()[0].ngrams(top=top, **options)
+    if as_json:
+        for ngram in found:
+            emit_json(ngram._asdict())
+    else:
+        rows = ([f"{count:,}", " ".join(map(visible, tokens))] for tokens, count in found)
+        show_table(["count", "n-gram"], rows, "><")
+
+
+@click.command("next", params=[top_option(10)])
+@click.argument("phrase", type=TEXT)
+@plot_option("Draw the chain from the end of the phrase.")
+@library_options(*MODEL, *SHAPING)
+@source_options
+@json_option
+def next_tokens(
+    phrase: str, top: int, plot: str | None, options: "Options", source: Source, as_json: bool
+) -> None:
+    """Show the likeliest tokens after a message that starts with a phrase.
+
+    \b
+    Example:
+      markov next "thanks for" --order 2 --smoothing mle --plot chain.png
+    """
+    from markov.index.arrays import END
+    from markov.lm.statistics import MARKERS
+
+    model, _ = source.load()
+    found = model.next(phrase, top=top, **options)
+    if plot:
+        from bot.charts import chain_chart
+
+        write_file(plot, [chain_chart(model.chain(phrase, top=min(top or 4, 4), **options))])
+    if plot == "-":
+        return
+    if as_json:
+        candidates = [candidate._asdict() for candidate in found]
+        emit_json({"candidates": candidates, "unknown": found.unknown, "order": found.order})
+        return
+    rows = (
+        [visible(c.token or MARKERS[END]), f"{c.probability:.4g}", f"{c.count:,}"] for c in found
+    )
+    show_table(["token", "probability", "count"], rows, "<>>")
+    context = f"the last {counted(found.order - 1, 'token')}" if found.order > 1 else "any token"
+    remark(f"Counts are after {context}. Left for unseen words: {found.unknown:.3g}.")
+
+
+@click.command()
+@plot_option("Draw bar charts.")
+@counting_options
+@source_options
+@json_option
+def stats(plot: str | None, options: "Options", source: Source, as_json: bool) -> None:
+    """Show a model's size and shape, for each order up to --order (5).
+
+    \b
+    Example:
+      markov stats --plot sizes.png
+    """
+    from rich.filesize import decimal
+
+    from markov.corpus.packing import pack
+
+    async def database_size(brain: "Brain") -> int:
+        return brain.database.size_on_disk()
+
+    model, _ = source.load(may_be_empty=True)
+    found = model.stats(**options)
+    if plot:
+        from bot.charts import stats_chart
+
+        write_file(plot, [stats_chart(found)])
+    if plot == "-":
+        return
+    disk = len(pack(model.corpus)) if source.corpus else source.run(database_size)
+    if as_json:
+        orders = {order: row._asdict() for order, row in found.orders.items()}
+        emit_json({**vars(found), "ngrams": found.ngrams, "orders": orders, "disk_bytes": disk})
+        return
+    click.echo(
+        f"{counted(found.messages, 'message')}, {counted(found.tokens, 'token')}, "
+        f"{found.vocabulary:,} distinct; {counted(found.authors, 'author')}, "
+        f"{counted(found.channels, 'channel')}\n"
+    )
+    rows = (
+        [str(order), f"{types:,}", f"{contexts:,}", percent(share), decimal(memory)]
+        for order, (types, contexts, share, memory) in found.orders.items()
+    )
+    show_table(["order", "n-grams", "contexts", "of possible", "counts in memory"], rows, ">>>>>")
+    stored = "as a saved model" if source.corpus else "for the whole database"
+    click.echo(
+        f"\nOne index serves every order: {decimal(found.memory_bytes)} in memory"
+        + (f", and {decimal(disk)} on disk {stored}." if disk else ".")
+    )

@@ -1,0 +1,17 @@
+"""A file's messages, as one tokeniser should get them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from markov.importers import ReadOptions, read_messages
+from markov.message import Message
+from markov.text.tokeniser import Tokeniser
+
+_STRUCTURED = {".json", ".jsonl", ".csv", ".tsv", ".zip"}
+
+
+def messages_in(path: str | Path, tokeniser: Tokeniser) -> Iterator[Message]:
+    """Pretokenized text has a message on each line, however much it looks like prose."""
+    plain = not Path(path).is_dir() and _STRUCTURED.isdisjoint(Path(str(path).lower()).suffixes)
+    as_lines = tokeniser.pretokenized and plain
+    return read_messages(path, ReadOptions(format="lines" if as_lines else None))
