@@ -8,7 +8,7 @@ from typing import Any
 import click
 from dotenv import load_dotenv
 
-from bot.cli import keeping, learning, running, scoring, speaking
+from bot.cli import evaluating, exporting, keeping, learning, running, scoring, speaking, toolkit
 from markov.errors import MarkovError
 
 
@@ -34,7 +34,13 @@ class _Commands(click.Group):
         speaking.generate,
         speaking.complete,
         speaking.reply,
+        toolkit.next_tokens,
         scoring.score,
+        evaluating.evaluate,
+        toolkit.stats,
+        toolkit.tokens,
+        toolkit.ngrams,
+        exporting.export,
         learning.forget,
         keeping.ban,
         keeping.brains,

@@ -95,6 +95,15 @@ MODEL = (
     _option("--order", type=int, metavar="N", help="The n of n-gram: N-1 tokens of context."),
     _option("--smoothing", type=click.Choice(SMOOTHINGS), help="How counts become probabilities."),
     _option("--k", type=float, help="The k of add-k. [default: 1]"),
+    _option("--min-count", type=int, metavar="N", help="Count rarer words as the unknown word."),
+    _option(
+        "--no-boundaries",
+        "boundaries",
+        flag_value=False,
+        type=bool,
+        default=None,
+        help="Run the messages together as one stream.",
+    ),
     _option("--channel", type=TEXT, metavar="CHANNEL", help="Use only this channel's messages."),
     _option("--like", type=TEXT, metavar="AUTHOR", help="Lean on this author's messages."),
 )

@@ -54,9 +54,7 @@ class Source(Stored):
         if self.corpus is None:
             model, bans = self.run(lambda brain: brain.ask(lambda *both: both), self.tokeniser)
         else:
-            from markov.importers import read_messages
-
-            model, bans = Model.from_texts(read_messages(self.corpus), self.tokeniser), Bans()
+            model, bans = Model.from_file(self.corpus, self.tokeniser), Bans()
         if not may_be_empty and not model.corpus.ledger.rows["live"].any():
             raise EmptyModelError(
                 f"There are no messages in {self.corpus}."
