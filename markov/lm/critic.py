@@ -9,8 +9,8 @@ from markov.lm.draft import TYPED, Draft
 from markov.lm.novelty import Novelty
 from markov.lm.walker import Walker
 from markov.options import Settings
+from markov.text.kinds import REDACTED
 from markov.text.markup import unmatched
-from markov.text.secrets import REDACTED
 
 _ENOUGH_WORDS = 4
 _ROOMY_WORDS, _ROOMY_CHARS = 30, 200
@@ -27,9 +27,12 @@ class Fault(IntEnum):
     UNBALANCED = 2
     CUT = 4
     COPY = 8
+    #: It repeats a part of the prompt.
     ECHO = 16
+    #: It is the prompt, or an earlier turn, word for word.
+    PARROT = 32
     #: Never to be said, even when there is nothing else.
-    FORBIDDEN = 32
+    FORBIDDEN = 64
 
 
 class Critic:
@@ -75,7 +78,8 @@ class Critic:
             Fault.SHORT * (short and not self.has_length)
             + Fault.UNBALANCED * bool(strays)
             + Fault.CUT * draft.cut
-            + Fault.ECHO * self._is_echo(words)
+            + Fault.ECHO * bool(self._prompt_runs and self._prompt_runs & self._runs(words))
+            + Fault.PARROT * bool(words and words in self._said)
             + Fault.FORBIDDEN * self._is_forbidden(draft)
         )
 
@@ -92,11 +96,6 @@ class Critic:
     def words(self, draft: Draft) -> list[int]:
         parts = zip(draft.tokens, draft.texts, draft.positions, strict=True)
         return self._novelty.words([token for token, text, at in parts if text or at == TYPED])
-
-    def _is_echo(self, words: list[int]) -> bool:
-        if not self._said or not words:
-            return False
-        return words in self._said or not self._prompt_runs.isdisjoint(self._runs(words))
 
     def _runs(self, words: list[int]) -> set[tuple[int, ...]]:
         length = int(_ECHO_WORDS * self._tokens_per_word(words[0])) if words else 1

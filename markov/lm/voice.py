@@ -2,8 +2,7 @@
 
 from markov.corpus.vocabulary import Vocabulary
 from markov.options import Rewrite
-from markov.text.kinds import Kind
-from markov.text.secrets import REDACTED
+from markov.text.kinds import REDACTED, Kind
 
 _NEVER = frozenset([Kind.LINK, Kind.SPOILER, Kind.REDACTED])
 _CHECKED = _NEVER | {Kind.MENTION, Kind.CUSTOM_EMOJI, Kind.CODE}

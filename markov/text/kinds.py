@@ -2,6 +2,9 @@
 
 from enum import IntEnum
 
+#: What a secret is replaced by. It is a token of its own kind, and is never said.
+REDACTED = "[redacted]"
+
 
 class Kind(IntEnum):
     WORD = 0

@@ -2,8 +2,7 @@
 
 import regex
 
-from markov.text.kinds import Kind
-from markov.text.secrets import REDACTED
+from markov.text.kinds import REDACTED, Kind
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _KATAKANA = r"\p{Katakana}ーｰﾞﾟ"
@@ -53,7 +52,9 @@ _TOKENS = {
 _FLAGS = regex.VERBOSE | regex.DOTALL | regex.VERSION1
 
 #: A token with the white space before it.
-FORM = regex.compile(r"\s*+(?:" + "|".join(f"(?:{p}\n)" for p in _TOKENS.values()) + ")", _FLAGS)
+FORM = regex.compile(
+    r"[\s\x1c-\x1f]*+(?:" + "|".join(f"(?:{p}\n)" for p in _TOKENS.values()) + ")", _FLAGS
+)
 #: A whole token; the name of the group that matched is its kind.
 TOKEN = regex.compile("|".join(f"(?P<{k.name}>{p}\n)" for k, p in _TOKENS.items()), _FLAGS)
 #: Text between white space, except that the tokens which may hold spaces are kept whole.

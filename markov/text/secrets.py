@@ -17,7 +17,7 @@ from itertools import pairwise
 
 import numpy as np
 
-REDACTED = "[redacted]"
+from markov.text.kinds import REDACTED
 
 # A cut can uncover another secret. A text that still yields some after this many rounds goes whole.
 _MAX_ROUNDS = 4

@@ -68,7 +68,8 @@ class Tokeniser:
         elif self._is_exact or (chunk.isascii() and chunk.isalnum()):
             forms = [" " + chunk]
         else:
-            forms = _patterns().FORM.findall(chunk if chunk[0].isspace() else " " + chunk)
+            spaced = chunk if chunk[0].isspace() else " " + chunk
+            forms = _patterns().FORM.findall(spaced.rstrip())
         return self._without_punctuation(forms) if self.drop_punctuation else forms
 
     def fold(self, form: str) -> str:

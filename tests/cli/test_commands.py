@@ -1,0 +1,150 @@
+import gzip
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bot.cli import options
+from bot.cli.main import markov
+from markov.options import SMOOTHINGS
+from tests.chatter import FIRST_DISCORD_ID, SAMPLE, bytes_on_disk, sample
+
+trained = pytest.mark.usefixtures("_trained")
+
+
+@pytest.mark.parametrize("name", markov.commands)
+def test_every_command_has_an_example_the_common_options_and_a_place_in_the_manual(run, name):
+    text = run(name, "--help").stdout
+    assert f"markov {name}" in text.partition("Example")[2]
+    assert all(option in text for option in ("--db", "--brain", "--json"))
+    assert f"`{name}" in (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
+
+
+def test_help_loads_no_heavy_library():
+    script = (
+        "import sys, bot.cli.main; print({'numpy', 'sqlalchemy', 'discord'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+    assert options.SMOOTHINGS == SMOOTHINGS
+
+
+def test_training_twice_counts_once(ask, tmp_path):
+    (tmp_path / "lines.gz").write_bytes(gzip.compress(b"lol\n\nlol\nsee you\n"))
+    [first], [second] = (
+        ask("train", "lines.gz"),
+        ask("train", "-", input="lol\nlol\nsee you\nnew\n"),
+    )
+    assert (first["learned"], first["duplicates"]) == (3, 0)
+    assert (second["learned"], second["duplicates"]) == (1, 3)
+
+
+def test_an_unreadable_file_is_named_and_the_rest_are_learned(run, ask, tmp_path):
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/bad.jsonl").write_text('{"text": "never learned"}\n{"text": "cut sh')
+    (tmp_path / "logs/good.txt").write_text("one line\n")
+    result = run("train", "logs", "missing.txt", status=1)
+    assert all(part in result.stderr for part in ("bad.jsonl", "line 2", "missing.txt"))
+    assert ask("brains") == [{"name": "default", "messages": 1}]
+
+
+def test_a_dry_run_shows_messages_and_stores_nothing(run, tmp_path):
+    output = run("train", SAMPLE, "--dry-run").stdout
+    assert "(jsonl): would learn" in output
+    assert sample()[0].text in output
+    assert not list(tmp_path.iterdir())
+
+
+def test_training_a_servers_brain_says_that_text_needs_an_audience(run):
+    server = ["--brain", FIRST_DISCORD_ID]
+    assert "--audience" in run("train", SAMPLE, *server).stderr
+    result = run("train", SAMPLE, *server, "--audience", "server")
+    assert "given the new audience" in result.stdout
+    assert not result.stderr
+    run("train", SAMPLE, *server, "--audience", "general", status=2)
+
+
+@trained
+def test_generate_repeats_with_a_seed_and_equals_the_answer_from_the_file(ask):
+    results = ask("generate", "-n", 5, "--seed", 1)
+    assert len({result["text"] for result in results}) == 5
+    assert all(result["sources"] for result in results)
+    assert results == ask("generate", "-n", 5, "--seed", 1, "--corpus", SAMPLE)
+
+
+@trained
+def test_complete_and_about(ask):
+    assert all(r["text"].startswith("My  CAT") for r in ask("complete", "My  CAT", "-n", 3))
+    assert "pizza" in ask("generate", "--about", "pizza")[0]["text"]
+
+
+@trained
+def test_reply_and_score_give_a_line_for_each_line(run, ask, tmp_path):
+    (tmp_path / "prompts.txt").write_bytes("hello\r\n\r\ncafé or pizza?".encode("utf-16"))
+    assert len(run("reply", "--file", "prompts.txt").stdout.splitlines()) == 3
+    assert len(run("score", "--file", "-", input="a\n\nb\n").stdout.splitlines()) == 3
+    assert ask("score", "--file", "prompts.txt")[2]["tokens"][0]["token"] == "café"
+
+
+@trained
+def test_score(run, ask):
+    [usual], [odd] = ask("score", "how are you doing today?"), ask("score", "zorblax the quibble")
+    assert usual["perplexity"] < odd["perplexity"]
+    assert usual["percentile"] < 20 < 80 < odd["percentile"]
+    assert [token["known"] for token in odd["tokens"]] == [False, True, False, True]
+    assert "more surprising than" in run("score", "hello there").stdout
+    assert ask("score", "zorblax", "--smoothing", "mle")[0]["perplexity"] is None
+
+
+def test_score_works_on_three_messages(ask):
+    ask("train", "-", input="the cat sat\nthe dog sat\na bird flew\n")
+    [result] = ask("score", "the bird sat")
+    assert result["perplexity"] > 1
+    assert 0 <= result["percentile"] <= 100
+
+
+def test_learned_text_cannot_control_the_terminal(run):
+    run("train", "-", "--format", "jsonl", input='{"text": "a \\u001b]0;title\\u0007 [red]b"}\n')
+    assert "\x1b" not in run("generate", "--raw").stdout
+
+
+@trained
+def test_forget_asks_first_and_erases(run, ask, tmp_path):
+    declined = run("forget", "--phrase", "pineapple", input="n\n", status=1)
+    assert "Forget " in declined.stderr
+    assert b"pineapple" in bytes_on_disk(tmp_path / "default.db")
+    [result] = ask("forget", "--phrase", "pineapple", "--yes")
+    assert result["forgotten"] == sum("pineapple" in message.text for message in sample())
+    assert b"pineapple" not in bytes_on_disk(tmp_path / "default.db")
+    assert ask("train", SAMPLE)[0]["skipped"] == result
+    assert ask("erase") == [{"erased": False}]
+
+
+@trained
+def test_bans(run, ask):
+    run("ban", "cat", "--file", "-", input="piz*\n\n")
+    assert run("ban").stdout.split() == ["cat", "piz*"]
+    assert not any("pizza" in result["text"] for result in ask("generate", "-n", 100))
+    run("ban", "cat", "--remove")
+    assert ask("ban") == [{"phrase": "piz*"}]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (["generate"], 1, "markov train"),
+        (["generate", "--corpus", "missing.txt"], 1, "missing.txt"),
+        (["generate", "--corpus", SAMPLE, "--channel", "nowhere"], 1, "nowhere"),
+        (["generate", "--db", "."], 1, "database"),
+        (["generate", "--temperature", "-1"], 2, "temperature"),
+        (["reply"], 2, "TEXT or --file"),
+        (["forget"], 2, "--all"),
+        (["forget", "--all", "--author", "a"], 2, "--all"),
+        (["train", SAMPLE, "--format", "doc"], 2, "jsonl"),
+        (["serve"], 1, "DISCORD_TOKEN"),
+    ],
+)
+def test_errors_name_their_cause(run, arguments, status, cause):
+    result = run(*arguments, status=status)
+    assert cause in result.stderr
+    assert not result.stdout

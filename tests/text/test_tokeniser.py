@@ -1,0 +1,102 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from markov import InputError, Tokeniser
+from markov.text.kinds import Kind
+from markov.text.markup import unmatched
+
+WORDS = Tokeniser()
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("Don't PANIC, it’s fine!", ["don't", "panic", ",", "it's", "fine", "!"]),
+        ("wait... what?!", ["wait", "...", "what", "?!"]),
+        ("C++ and C# (node.js)", ["c++", "and", "c#", "(", "node.js", ")"]),
+        ("ok :) :-( ;D <3 ^_^", ["ok", ":)", ":-(", ";d", "<3", "^_^"]),
+        ("it costs 3.50 at 12:30", ["it", "costs", "3.50", "at", "12:30"]),
+        ("run apt-get -y in /etc/apt", ["run", "apt-get", "-y", "in", "/etc/apt"]),
+        ("**bold** _it_ snake_case", ["**", "bold", "**", "_", "it", "_", "snake_case"]),
+        ("👨‍👩‍👧🇯🇵🇫🇷👍🏽1️⃣", ["👨‍👩‍👧", "🇯🇵", "🇫🇷", "👍🏽", "1️⃣"]),
+        ("see https://a.example/x_(y)?z=1.", ["see", "https://a.example/x_(y)?z=1", "."]),
+        ("(https://a.example)", ["(", "https://a.example", ")"]),
+        ("try `ls -l` now", ["try", "`ls -l`", "now"]),
+        ("it was ||the butler||!", ["it", "was", "||the butler||", "!"]),
+        ("猫がコーヒーを飲む。", ["猫", "が", "コーヒー", "を", "飲", "む", "。"]),
+        ("今日はPython", ["今", "日", "は", "python"]),
+        ("Это МОЯ песня", ["это", "моя", "песня"]),
+        ("नमस्ते दुनिया", ["नमस्ते", "दुनिया"]),
+        ("cafe\u0301 café", ["café", "café"]),
+    ],
+)
+def test_splits_and_folds(text, tokens):
+    assert WORDS.tokens(text) == tokens
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("<@123>", Kind.MENTION),
+        ("<@!123>", Kind.MENTION),
+        ("<@&123>", Kind.MENTION),
+        ("<#123>", Kind.MENTION),
+        ("@everyone", Kind.MENTION),
+        ("</train all now:123>", Kind.MENTION),
+        ("<a:blob_wave:123>", Kind.CUSTOM_EMOJI),
+        (":blob_wave:", Kind.CUSTOM_EMOJI),
+        ("[the docs](https://a.example/b)", Kind.LINK),
+        ("<https://a.example>", Kind.LINK),
+        ("```py\nx = 1\n```", Kind.CODE),
+        ("||two\nlines||", Kind.SPOILER),
+        ("[redacted]", Kind.REDACTED),
+    ],
+)
+def test_markup_is_one_token(text, kind):
+    [_, form, _] = WORDS.forms(f"a {text} b")
+    assert (form, WORDS.kind(form)) == (f" {text}", kind)
+
+
+@given(st.text(st.sampled_from("ab C.'`|*_<>@:/)[]( \n猫ア👍\u200d\u0301\\")) | st.text())
+def test_forms_keep_everything_but_white_space_at_the_ends(text):
+    forms = WORDS.forms(text)
+    assert "".join("".join(forms).split()) == "".join(text.split())
+    assert all(WORDS.fold(form) for form in forms)
+
+
+def test_forms_keep_case_and_spacing():
+    text = "Well ,OK  then:\n\n- don't"
+    assert "".join(WORDS.forms(text)).strip() == text
+
+
+@pytest.mark.parametrize("text", ["`" * 50_000, "[" * 50_000, "a|" * 30_000, "|| " + "a " * 30_000])
+def test_long_runs_of_markup_are_split_whole(text):
+    assert "".join(WORDS.forms(text)).strip() == text.strip()
+
+
+def test_textbook_options():
+    assert Tokeniser(keep_case=True).tokens("The end.") == ["The", "end", "."]
+    assert Tokeniser(drop_punctuation=True).forms("no,thanks!") == [" no", " thanks"]
+    assert Tokeniser(pretokenized=True).tokens("N't <unk> a.") == ["N't", "<unk>", "a."]
+    assert Tokeniser("char").tokens("A b") == ["a", " ", "b"]
+    assert Tokeniser(split=lambda text: text.split(",")).tokens("a b,C") == ["a b", "C"]
+    with pytest.raises(InputError, match="word or char"):
+        Tokeniser("line")
+
+
+@pytest.mark.parametrize(
+    ("text", "strays"),
+    [
+        ('he said "no" (twice) [really] **loud** :)', []),
+        ("one ( two", ["("]),
+        ("one) two", [")"]),
+        ("(a [b) c]", [")", "("]),
+        ("word** and **more", ["**", "**"]),
+        ("a ` b", ["`"]),
+        ("「はい」と（", ["（"]),
+    ],
+)
+def test_unmatched_marks(text, strays):
+    forms = WORDS.forms(text)
+    assert [forms[place].strip() for place in unmatched(forms)] == strays
