@@ -169,7 +169,7 @@ class Model:
     ) -> Iterator[Score]:
         """`score` for each of many texts, read as it goes. Without `by_token`, faster still."""
         settings, remaining = Settings(**options), map(_checked, texts)
-        while batch := list(islice(remaining, _BATCH)):
+        while batch := list(islice(remaining, _BATCH if by_token else 5 * _BATCH)):
             yield from scoring.score(self.predictor(settings), batch, settings, by_token=by_token)
 
     def evaluate(
@@ -194,7 +194,7 @@ class Model:
     def stats(self, **options: Unpack[Options]) -> Stats:
         """Sizes, with the n-gram types of each order up to `order` (5)."""
         settings = Settings(**options)
-        scope, _ = settings.weighted_scopes()[0]
+        scope = settings.counted_scope()
         counted = self._prepared.get(self.corpus, settings).corpus.view(scope)
         view, order = self.corpus.view(scope), settings.order or 5
         return statistics.stats(self.corpus, view, counted, order, boundaries=settings.boundaries)
@@ -203,9 +203,9 @@ class Model:
         """The commonest n-grams of one `order` (2); `top=0` gives all."""
         check_number("top", top, 0, whole=True)
         settings = Settings(**options)
-        view, order = self._blend(settings).views[0], settings.order or 2
+        view = self._blend(settings).corpus.view(settings.counted_scope())
         return statistics.commonest_ngrams(
-            self.corpus, view, order, top, boundaries=settings.boundaries
+            self.corpus, view, settings.order or 2, top, boundaries=settings.boundaries
         )
 
     def tokens(self, text: str) -> list[str]:

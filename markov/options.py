@@ -123,6 +123,12 @@ class Settings:
         audiences = None if self.audiences is None else frozenset(map(str, self.audiences))
         return Scope(channel, None, audiences, damped)
 
+    def counted_scope(self) -> Scope:
+        """What `stats` and `ngrams` count: with `like`, the author's messages alone."""
+        if self.mix is not None:
+            raise InputError("Counts have no weights, so mix does not apply. Give one channel.")
+        return self.weighted_scopes()[0][0]
+
     def weighted_scopes(self, *, damped: bool = False) -> list[tuple[Scope, float]]:
         """The parts to blend. `mix` and `like` differ only in which those are."""
         scope = self.scope(damped=damped)

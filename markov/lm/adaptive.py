@@ -9,6 +9,7 @@ from markov.corpus.corpus import Corpus
 from markov.index.arrays import START, UNKNOWN, Flags, Floats, Ints
 from markov.index.view import View
 from markov.lm.caches import CACHES, Past, recall_all
+from markov.lm.compiled import ladder
 from markov.lm.conversation import Conversation, message_starts, predicted
 from markov.lm.mixing import Mixer
 from markov.lm.ngram import NgramModel, Prediction
@@ -143,7 +144,7 @@ class AdaptiveModel:
         self, text: Conversation, token_ids: int, *, running: bool
     ) -> tuple[Floats, Evidence, Ints]:
         """Each part's probability at each position, the evidence, and the matched order."""
-        rungs = list(self._base.ladder(text.tokens, token_ids))
+        rungs = list(ladder(self._base.compiled(token_ids), text.tokens))
         recent = self._recent()[0]
         whole, first = recent.then(text), len(recent.tokens)
         asked = np.arange(first, len(whole.tokens))

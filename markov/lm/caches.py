@@ -10,8 +10,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from markov.index.arrays import START, Flags, Floats, Ints, pairs, run_starts
+from markov.index.arrays import START, Context, Flags, Floats, Ints, pairs, run_starts
 from markov.lm.conversation import Conversation, message_starts
+
+_REMEMBERED_CONTEXTS = 5000
 
 
 class Cache(NamedTuple):
@@ -63,43 +65,46 @@ class Past:
     """Earlier messages, for asking about many positions of the one that comes next."""
 
     def __init__(self, text: Conversation, usable: Flags, place: int, author: int) -> None:
-        self.tokens = text.tokens
-        self._usable = usable
-        self._within = {
-            "place": usable & (text.places == place),
-            "author": usable & (text.authors == author),
-            "anywhere": usable,
+        self._scans = {
+            "place": _Scan(text.tokens, usable & (text.places == place)),
+            "author": _Scan(text.tokens, usable & (text.authors == author)),
+            "anywhere": _Scan(text.tokens, usable),
         }
-        self._positions: dict[str, Ints] = {}
 
     def recall(self, message: Ints, usable: Flags) -> Iterator[tuple[Ints, int]]:
         """For each cache, the tokens that it holds after `message`, and the age of the latest."""
-        own = list(_matches(message, usable, message))
-        past = list(_matches(self.tokens, self._usable, message))
+        scans = self._scans | {"message": _Scan(message, usable)}
+        ending = tuple(message[-CACHES[-1].context :].tolist())
         for within, context, window in CACHES:
-            tokens = message if within == "message" else self.tokens
-            if within == "message":
-                found = own[min(context, len(own)) - 1] if context else np.flatnonzero(usable)
-            elif context:
-                found = past[min(context, len(past)) - 1]
-                found = found[self._within[within][found]]
-            else:
-                if within not in self._positions:
-                    self._positions[within] = np.flatnonzero(self._within[within])
-                found = self._positions[within]
+            tokens = scans[within].tokens
+            found = scans[within].after(ending[-context:] if context else ())
             yield tokens[found[-window:]], len(tokens) - int(found[-1]) if len(found) else 1
 
 
-def _matches(tokens: Ints, usable: Flags, history: Ints) -> Iterator[Ints]:
-    """The usable positions that come after the last token of `history`, then its last two..."""
-    found = np.flatnonzero(tokens[:-1] == history[-1]) + 1
-    found = found[usable[found]]
-    yield found
-    for back in range(2, min(len(history), CACHES[-1].context) + 1):
-        found = found[tokens[found - back] == history[-back]]
-        yield found
-        if not len(found):
-            return
+class _Scan:
+    """Finds contexts in a text by narrowing down, and remembers what it found."""
+
+    def __init__(self, tokens: Ints, usable: Flags) -> None:
+        self.tokens = tokens
+        self._usable = usable
+        self._found: dict[Context, Ints] = {}
+
+    def after(self, context: Context) -> Ints:
+        """The usable positions that come straight after `context`."""
+        found = self._found.get(context)
+        if found is None:
+            if len(context) > 1:
+                found = self.after(context[1:])
+                if len(found):
+                    found = found[self.tokens[found - len(context)] == context[0]]
+            elif context:
+                found = np.flatnonzero(self._usable[1:] & (self.tokens[:-1] == context[0])) + 1
+            else:
+                found = np.flatnonzero(self._usable)
+            if len(self._found) > _REMEMBERED_CONTEXTS:
+                self._found.clear()
+            self._found[context] = found
+        return found
 
 
 def recall_all(text: Conversation, usable: Flags, asked: Ints, horizon: Ints) -> Iterator[Recalled]:

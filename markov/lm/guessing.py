@@ -6,7 +6,8 @@ import numpy as np
 
 from markov.index.arrays import UNKNOWN, Floats, Ints, pairs, ranges
 from markov.index.census import find_rows
-from markov.lm.ngram import NgramModel, Smoothed, histories
+from markov.lm.compiled import Smoothed, ladder
+from markov.lm.ngram import NgramModel, histories
 
 GUESSES = 3
 _NO_GUESS = -1
@@ -26,7 +27,7 @@ def guesses_in(distribution: Floats, count: int = GUESSES) -> Ints:
 def guesses(model: NgramModel, tokens: Ints, token_ids: int) -> Ints:
     """`guesses_in` the model's distribution, a line for each position."""
     levels = model.compiled(token_ids)
-    contexts = [rung.contexts for rung in model.ladder(tokens, token_ids)]
+    contexts = [rung.contexts for rung in ladder(levels, tokens)]
     result = np.empty((len(tokens), GUESSES), np.int64)
     unsure, width = np.arange(len(tokens)), GUESSES
     # One round settles an interpolated model. Katz can demote the lower order's favourites, and

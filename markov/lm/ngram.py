@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from markov.index.arrays import END, START, UNKNOWN, Floats, Ints
-from markov.index.census import Level, count_ngrams, find_rows
+from markov.index.census import Level, count_ngrams
 from markov.index.table import Table
 from markov.index.view import View
+from markov.lm import compiled
+from markov.lm.compiled import Smoothed
 from markov.lm.conversation import message_starts
 from markov.lm.smoothing import METHODS, Constants
 
@@ -17,27 +19,6 @@ _POSITIONS_PER_DISTRIBUTION = 4000
 # A view this small is fitted again after any change; a larger one, when this share has changed.
 _ALWAYS_REFIT = 100_000
 _REFIT_SHARE = 0.05
-
-
-class Smoothed(NamedTuple):
-    """One order of a compiled model. Unigram probabilities are by token id, the others by row."""
-
-    keys: Ints
-    probability: Floats
-    #: By context: the weight of the order below for a token never seen after it.
-    backoff: Floats
-
-
-class Rung(NamedTuple):
-    """A text as the orders up to one see it. Each array has an entry for each position."""
-
-    probability: Floats
-    #: The number of the context before the position, or -1 if that was never seen.
-    contexts: Ints
-    #: The weight that this context gives to the order below.
-    backoff: Floats
-    #: The length of the longest learned n-gram that ends here, or 0 for an unknown word.
-    order: Ints
 
 
 class Prediction(NamedTuple):
@@ -64,8 +45,9 @@ def histories(tokens: Ints, positions: Ints) -> Iterator[tuple[int, list[int]]]:
 class NgramModel:
     """Follows its view as that changes.
 
-    One context is answered from the view's tables, which are always current. A long text is
-    answered from all n-grams smoothed at once. Both go through the same formula.
+    A long text is answered from all n-grams smoothed at once, and so is anything else until the
+    view changes. Then a context is answered from the view's tables, which are always current.
+    Both ways go through the same formula.
     """
 
     def __init__(
@@ -97,6 +79,9 @@ class NgramModel:
         if self._method.fit and is_stale(self.view, self._fitted_at):
             self.compile(token_ids)
         highest = min(self.order, len(history)) if self._shortens else self.order
+        if self._is_compiled and highest == self.order:
+            yield from compiled.distributions(self._compiled, history, token_ids)
+            return
         state = self.view.changes, highest == 1
         if not self._unigrams or self._unigrams[0] != state:
             self._unigrams = state, *self._smooth_unigrams(self._table((), highest))
@@ -121,7 +106,7 @@ class NgramModel:
         short = len(tokens) * _POSITIONS_PER_DISTRIBUTION < self.view.size
         if short and not due and not self._is_compiled:
             return self.predict_each(tokens, lambda history: self.distribution(history, token_ids))
-        for rung in self.ladder(tokens, token_ids):
+        for rung in compiled.ladder(self.compiled(token_ids), tokens):
             prediction = Prediction(rung.probability, rung.order)
         for position, history in histories(tokens, self.openings(tokens)):
             distribution = self.distribution(history, token_ids)
@@ -138,27 +123,6 @@ class NgramModel:
             known = token != UNKNOWN and (probability > 0 or self.view.has(int(token)))
             prediction.order[position] = longer + known
         return prediction
-
-    def ladder(self, tokens: Ints, token_ids: int) -> Iterator[Rung]:
-        """Score a text with each order in turn, from unigrams up."""
-        unigrams, *levels = self.compiled(token_ids)
-        # Words learned outside this view since it was compiled have ids beyond its arrays.
-        tokens = np.where(tokens < len(unigrams.probability), tokens, -1)
-        probability = np.where(tokens >= 0, unigrams.probability[tokens], 0)
-        order = ((probability > 0) & (tokens != UNKNOWN)).astype(np.int32)
-        yield Rung(probability, np.zeros(len(tokens), np.int32), np.ones(len(tokens)), order)
-        # `rows` numbers the n-gram that ends at each position, or is -1 where it was never seen.
-        rows = tokens
-        for length, level in enumerate(levels, 2):
-            contexts = np.append(-1, rows[:-1])
-            rows, backoff = np.full(len(tokens), -1), np.ones(len(tokens))
-            asked = np.flatnonzero(contexts >= 0)
-            rows[asked] = find_rows(level.keys, contexts[asked], tokens[asked])
-            backoff[asked] = level.backoff[contexts[asked]]
-            seen = np.flatnonzero(rows >= 0)
-            probability, order = probability * backoff, order + (rows >= 0)
-            probability[seen], order[seen] = level.probability[rows[seen]], length
-            yield Rung(probability, contexts, backoff, order)
 
     def openings(self, tokens: Ints) -> Ints:
         """The positions that `ladder` cannot answer, because they need a lower-order model."""
@@ -177,14 +141,14 @@ class NgramModel:
             self._discounts = [self._method.fit(level.table) for level in levels]
         unigrams, vocabulary = self._smooth_unigrams(levels[0].table)
         unigrams = np.pad(unigrams, (0, token_ids - len(unigrams)))
-        compiled = [Smoothed(levels[0].keys, unigrams, np.ones(1))]
+        smoothed = [Smoothed(levels[0].keys, unigrams, np.ones(1))]
         for order, level in enumerate(levels[1:], 2):
-            lower = compiled[-1].probability[level.suffix]
-            compiled.append(
+            lower = smoothed[-1].probability[level.suffix]
+            smoothed.append(
                 Smoothed(level.keys, *self._smooth(level.table, lower, order, vocabulary))
             )
-        self._compiled, self._fitted_at, self._unigrams = compiled, self.view.changes, None
-        return compiled
+        self._compiled, self._fitted_at, self._unigrams = smoothed, self.view.changes, None
+        return smoothed
 
     def release(self) -> None:
         """Give up the compiled n-grams, which are large, and keep the fitted constants."""

@@ -15,7 +15,10 @@ from tests.toolkit.helpers import COUNTED, chatter, distribution, possible, spli
 from tests.toolkit.plain_model import END, START, PlainModel
 
 # Each of these sends a tiny model down a path that only a large one would take.
-FROM_TABLES = {"markov.lm.ngram._POSITIONS_PER_DISTRIBUTION": 0}
+FROM_TABLES = {
+    "markov.lm.ngram._POSITIONS_PER_DISTRIBUTION": 0,
+    "markov.lm.ngram.NgramModel._is_compiled": False,
+}
 COMPILED = {"markov.lm.ngram._POSITIONS_PER_DISTRIBUTION": math.inf}
 INCREMENTAL = {"markov.index.index._INSERT_COST": 0, "markov.index.view._FEW": 0}
 
@@ -85,10 +88,12 @@ def test_any_history(limits, first, later, asked, text):
 
 
 @pytest.mark.parametrize("smoothing", COUNTED)
-def test_small_changes_to_a_larger_model(smoothing):
+def test_small_changes_to_a_larger_model(smoothing, monkeypatch):
     """Large enough for fitted discounts, and for left neighbours to be updated in place."""
     live, rng = chatter(1500, words=150), random.Random(1)
     model = Model.from_texts(live)
+    for name, value in FROM_TABLES.items():
+        monkeypatch.setattr(name, value)
     for step, message in enumerate(chatter(6, seed=1, words=400)):
         if step % 3 == 2:
             message = live.pop(rng.randrange(len(live)))
@@ -96,8 +101,7 @@ def test_small_changes_to_a_larger_model(smoothing):
         else:
             model.learn(message)
             live.append(message)
-        with patch("markov.lm.ngram._POSITIONS_PER_DISTRIBUTION", 0):
-            check(model, live, message.text.split(), order=3, smoothing=smoothing)
+        check(model, live, message.text.split(), order=3, smoothing=smoothing)
 
 
 def test_only_the_discounts_of_a_large_model_lag(monkeypatch):

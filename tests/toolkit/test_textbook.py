@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 from nltk.lm import MLE, Lidstone, WittenBellInterpolated
@@ -41,7 +42,7 @@ def nltk_and_ours(theirs, smoothing):
     stream = [word for words in split(messages) for word in words]
     theirs.fit([everygrams(stream, max_len=3)], stream)
     model = Model.from_texts(messages)
-    for context in sorted(set(zip(stream, stream[1:-1], strict=False))):
+    for context in sorted(set(pairwise(stream[:-1]))):
         options = {"order": 3, "smoothing": smoothing, "k": 0.3, "boundaries": False}
         ours = distribution(model, " ".join(context), **options)
         for word in [*set(stream), UNKNOWN]:
