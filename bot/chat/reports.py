@@ -53,6 +53,7 @@ async def sources(brain: Brain, pieces: Sequence[Piece]) -> list[Source]:
     """Looked up afresh, so that a forgotten message is never shown."""
     ids = [piece.source for piece in pieces if piece.source is not None]
     stored: dict[tuple[MessageId | None, str | None], Message] = {}
+    # One at a time: given several ids, SQLite reads the whole brain instead of using its index.
     for id in dict.fromkeys(ids):
         found = [message async for message in brain.messages(message=id)]
         # Two files can use the same id, so the channel helps to tell their messages apart.

@@ -89,8 +89,8 @@ class HistoryJob:
                 if reading not in queue:
                     queue.append(reading)
         self.is_live = True
-        for place in (*guild.text_channels, *guild.voice_channels, *guild.threads):
-            if self._server.learns(place):
+        for place in (*guild.channels, *guild.threads):
+            if isinstance(place, history.Place) and self._server.learns(place):
                 self.hear(place.last_message_id or 0)
         self.resume()
 

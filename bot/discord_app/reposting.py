@@ -2,16 +2,17 @@
 
 import discord
 
+from bot.chat import reports
 from bot.discord_app import formatting, permissions
 from bot.discord_app.server import Server
-from markov.message import Message, MessageId, is_discord_id
+from markov.message import Message, is_discord_id
 from markov.results import Utterance
 
 
 async def repost(server: Server, guild: discord.Guild, utterance: Utterance) -> str | None:
     """The sources already suit the channel's audience. At most one is fetched from Discord."""
-    ids: list[MessageId] = [id for id in utterance.sources if is_discord_id(id)]
-    stored = [message async for message in server.brain.messages(message=ids)]
+    pieces = [piece for piece in utterance.pieces if is_discord_id(piece.source)]
+    stored = [each.message for each in await reports.sources(server.brain, pieces) if each.message]
     source = next((m for m in stored if m.attachments or formatting.links_in(m.text)), None)
     # Fetched afresh, because the address of an attachment expires.
     if source is None or (fresh := await _fetch(guild, source)) is None:
