@@ -1,0 +1,67 @@
+"""What the benchmarks share: timing a call, and timing a process."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Run(NamedTuple):
+    seconds: float
+    #: Resident memory, summed over the process and its children.
+    peak_megabytes: float
+    output: str
+
+
+def run(*arguments: object) -> Run:
+    """Run Python with these arguments."""
+    import psutil
+
+    with tempfile.TemporaryFile("w+") as output:
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=output)
+        family, polls = [process], 0
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                if (polls := polls + 1) % 20 == 0:
+                    family = [process, *process.children()]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.01)
+        seconds = time.perf_counter() - start
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, process.args)
+        output.seek(0)
+        return Run(seconds, peak / 1e6, output.read())
+
+
+def mean_milliseconds(call: Callable[[Any], object], inputs: Iterable[Any]) -> float:
+    inputs = list(inputs)
+    start = time.perf_counter()
+    for given in inputs:
+        call(given)
+    return (time.perf_counter() - start) / len(inputs) * 1000
+
+
+def resident_megabytes() -> float:
+    import psutil
+
+    return psutil.Process().memory_info().rss / 1e6
+
+
+def texts(work: Path, name: str) -> list[str]:
+    with (work / f"{name}.jsonl").open(encoding="utf-8") as lines:
+        return [json.loads(line)["text"] for line in lines]
+
+
+def spread(items: list[Any], count: int) -> list[Any]:
+    return items[:: max(len(items) // count, 1)][:count]
+
+
+def run_job(jobs: dict[str, Any]) -> None:
+    """The entry point of a contender: `python FILE JOB FOLDER` prints the job's figure."""
+    print(jobs[sys.argv[1]](Path(sys.argv[2])))
