@@ -19,7 +19,7 @@ _MEMORY = 500_000
 # The weights are fitted on the newest messages: this share of the view, up to so many positions.
 _HELD_OUT_SHARE, _HELD_OUT_MOST, _HELD_OUT_LEAST = 0.1, 100_000, 100
 _REFIT_SHARE = 0.2
-# Each of this many common tokens has weights of its own for the position after it.
+# Each of about this many common tokens has weights of its own for the position after it.
 _COMMON_TOKENS = 48
 # Up to this many positions, scanning the past for each is quicker than sorting it.
 _FEW = 400
@@ -69,10 +69,10 @@ class AdaptiveModel:
         self.view, self.order = base.view, base.order
         self._corpus = corpus
         self._base = base
-        prior = np.full(self.order + len(CACHES), 0.01)
-        prior[self.order - 1] = 1
-        self._mixer = Mixer(prior)
-        self._prior = prior
+        # Before any fitting, the highest order has most of the weight.
+        self._prior = np.full(self.order + len(CACHES), 0.01)
+        self._prior[self.order - 1] = 1
+        self._mixer = Mixer(self._prior)
         self._common: Ints = np.empty(0, np.int32)
         self._fitted_at: int | None = None
         self._remembered: tuple[int, Conversation, Past] | None = None
@@ -167,8 +167,9 @@ class AdaptiveModel:
             return
         token_ids = len(self._corpus.vocabulary)
         counts = view.token_counts(token_ids)
-        common = np.argsort(-counts, kind="stable")[:_COMMON_TOKENS]
-        self._common, self._mixer = common[counts[common] > 0], Mixer(self._prior)
+        # Ties are left out: settling them by token id would let text outside the view have a say.
+        self._common = np.flatnonzero(counts > np.sort(counts)[-_COMMON_TOKENS:][0])
+        self._mixer = Mixer(self._prior)
         held_out = _newest(view, min(int(_HELD_OUT_SHARE * view.size), _HELD_OUT_MOST))
         if index.lengths(held_out).sum() >= _HELD_OUT_LEAST:
             rest = View(index, view.shown & (np.arange(len(view.shown)) < held_out[0]))

@@ -62,6 +62,9 @@ class NgramModel:
         self._discounts = [np.empty(0)] * order
         self._fitted_at: int | None = None
         self._compiled: list[Smoothed] = []
+        self._compiled_at: int | None = None
+        # A value of `view.changes`, and how many distributions came from tables while it held.
+        self._asked = 0, 0
         self._unigrams: tuple[tuple[int, bool], Floats, int] | None = None
 
     def of(self, view: View) -> "NgramModel":
@@ -76,13 +79,14 @@ class NgramModel:
         self, history: Sequence[int], token_ids: int
     ) -> Iterator[tuple[Floats, float]]:
         """From unigrams up to the longest context seen: its distribution, and its backoff."""
-        if self._method.fit and is_stale(self.view, self._fitted_at):
+        if self._is_worth_compiling(1):
             self.compile(token_ids)
         highest = min(self.order, len(history)) if self._shortens else self.order
         if self._is_compiled and highest == self.order:
             yield from compiled.distributions(self._compiled, history, token_ids)
             return
         state = self.view.changes, highest == 1
+        self._asked = self.view.changes, self._asked_lately + 1
         if not self._unigrams or self._unigrams[0] != state:
             self._unigrams = state, *self._smooth_unigrams(self._table((), highest))
         _, unigrams, vocabulary = self._unigrams
@@ -102,9 +106,7 @@ class NgramModel:
 
     def predict(self, tokens: Ints, token_ids: int) -> Prediction:
         """Score whole messages, each from START to END."""
-        due = self._method.fit and is_stale(self.view, self._fitted_at)
-        short = len(tokens) * _POSITIONS_PER_DISTRIBUTION < self.view.size
-        if short and not due and not self._is_compiled:
+        if not self._is_compiled and not self._is_worth_compiling(len(tokens)):
             return self.predict_each(tokens, lambda history: self.distribution(history, token_ids))
         for rung in compiled.ladder(self.compiled(token_ids), tokens):
             prediction = Prediction(rung.probability, rung.order)
@@ -135,10 +137,12 @@ class NgramModel:
         return self._compiled if self._is_compiled else self.compile(token_ids)
 
     def compile(self, token_ids: int, levels: Sequence[Level] | None = None) -> list[Smoothed]:
-        """Fit the constants and smooth every n-gram. `levels` saves counting them again."""
+        """Smooth every n-gram, fitting first if due. `levels` saves counting them again."""
         levels = levels or count_ngrams(self.view, self.order, token_ids, self.boundaries)
-        if self._method.fit:
+        # Only a change of text may change the constants, or asking would alter later answers.
+        if self._method.fit and is_stale(self.view, self._fitted_at):
             self._discounts = [self._method.fit(level.table) for level in levels]
+            self._fitted_at = self.view.changes
         unigrams, vocabulary = self._smooth_unigrams(levels[0].table)
         unigrams = np.pad(unigrams, (0, token_ids - len(unigrams)))
         smoothed = [Smoothed(levels[0].keys, unigrams, np.ones(1))]
@@ -147,16 +151,29 @@ class NgramModel:
             smoothed.append(
                 Smoothed(level.keys, *self._smooth(level.table, lower, order, vocabulary))
             )
-        self._compiled, self._fitted_at, self._unigrams = smoothed, self.view.changes, None
+        self._compiled, self._compiled_at, self._unigrams = smoothed, self.view.changes, None
         return smoothed
 
     def release(self) -> None:
         """Give up the compiled n-grams, which are large, and keep the fitted constants."""
-        self._compiled = []
+        self._compiled, self._asked = [], (0, 0)
+
+    def _is_worth_compiling(self, distributions: int) -> bool:
+        """Whether constants are due, or so many more answers from tables would cost as much."""
+        if self._is_compiled:
+            return False
+        if self._method.fit and is_stale(self.view, self._fitted_at):
+            return True
+        return (self._asked_lately + distributions) * _POSITIONS_PER_DISTRIBUTION > self.view.size
+
+    @property
+    def _asked_lately(self) -> int:
+        changes, count = self._asked
+        return count if changes == self.view.changes else 0
 
     @property
     def _is_compiled(self) -> bool:
-        return bool(self._compiled) and self._fitted_at == self.view.changes
+        return bool(self._compiled) and self._compiled_at == self.view.changes
 
     @property
     def _shortens(self) -> bool:

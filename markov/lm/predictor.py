@@ -83,6 +83,7 @@ class Predictors:
             models.append(model)
         for key, model in list(self._models.items())[: -len(models)]:
             model.release()
-            if len(self._models) > _REMEMBERED_MODELS:
+            # A model of another index, such as a prepared text's, would keep all of that in memory.
+            if len(self._models) > _REMEMBERED_MODELS or model.view.index is not blend.corpus.index:
                 del self._models[key]
         return Predictor(blend, models)

@@ -60,8 +60,10 @@ def test_a_file_scores_as_its_lines_do_alone(model):
 
 
 def test_nothing_outside_the_view_has_any_influence():
-    inside = [message for message in chatter(600) if message.channel == "x"]
-    outside = [Message(f"w1 secret{n % 9} w2", channel="z", author="ann") for n in range(300)]
+    inside = [message for message in chatter(600, words=200) if message.channel == "x"]
+    outside = [
+        Message(f"w1 secret{n % 9} w{199 - n % 200}", channel="z", author="ann") for n in range(300)
+    ]
     mixed = Model.from_texts(m for pair in zip(inside, outside * 2, strict=False) for m in pair)
     alone = Model.from_texts(inside)
     for phrase in ("", "w1", "w1 secret3"):

@@ -115,6 +115,9 @@ def test_only_the_discounts_of_a_large_model_lag(monkeypatch):
     found = distribution(model, "w1")
     assert found == pytest.approx(plain.distribution(["w1"]), rel=0.02)
     assert sum(found.values()) == pytest.approx(1)
+    # Compiling for a long text must not fit them again: a question changes no later answer.
+    model.score("w1 " * 500)
+    assert distribution(model, "w1") == pytest.approx(found, rel=1e-12)
 
 
 @pytest.mark.parametrize("smoothing", COUNTED)
