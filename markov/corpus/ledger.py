@@ -151,9 +151,10 @@ class Ledger:
         """Messages whose author said the same in the same place before. Never those with none."""
         if self._unmarked:
             fingerprints, repeat = self.rows["fingerprint"], self.rows["repeat"]
-            changed = np.concatenate(self._unmarked)
-            affected = np.isin(fingerprints, changed) if len(changed) < 32 else True
-            rows = np.flatnonzero(affected & self.rows["live"])
+            # Matching on 16 bits finds a few extra groups, whole, and is far quicker than `isin`.
+            changed = np.zeros(2**16, bool)
+            changed[np.concatenate(self._unmarked).astype(np.uint16)] = True
+            rows = np.flatnonzero(changed.take(fingerprints.astype(np.uint16)) & self.rows["live"])
             repeat[rows] = ~self.anonymous(rows)
             repeat[rows[np.unique(fingerprints[rows], return_index=True)[1]]] = False
             self._unmarked = []

@@ -78,4 +78,6 @@ def scramble(values: Ints) -> Ints:
     """A 64-bit hash of each value. Products are meant to overflow."""
     mixed = values.astype(np.int64) * -7046029254386353131
     mixed ^= mixed >> 31 & 0x1FFFFFFFF
-    return mixed * -4658895280553007687
+    mixed *= -4658895280553007687
+    mixed ^= mixed >> 32 & 0xFFFFFFFF
+    return mixed

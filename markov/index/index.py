@@ -86,6 +86,14 @@ class Index:
             return self.base[low:high]
         return np.concatenate([self.base[low:high], self._delta[delta_low:delta_high]])
 
+    def few_positions(self, context: Context, most: int = 2**31) -> list[int]:
+        """`positions` as a list, with at most `most` from the base and as many from the delta."""
+        low, high, delta_low, delta_high = self.find(context)
+        few = self._base_at[low:high][:most].tolist()
+        if delta_low < delta_high:
+            few += self._delta[delta_low:delta_high][:most].tolist()
+        return few
+
     def positions_of(self, messages: Ints) -> Ints:
         return ranges(self.starts[messages], self.lengths(messages))
 

@@ -1,22 +1,23 @@
 """A view: the index as it would be if it held only some of its messages."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar, cast
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from markov.index.arrays import END, START, Context, Flags, Ints, pairs, run_starts
+from markov.index.arrays import START, Context, Flags, Ints, pairs, run_starts
 from markov.index.index import Index
+from markov.index.memory import Change, Memory
 from markov.index.table import Table
 
-T = TypeVar("T")
 Number = TypeVar("Number", bound=np.generic)
 
 # Up to this many occurrences, a Python list is quicker than an array and not worth remembering.
 _FEW = 24
-_REMEMBERED_ANSWERS = 8192
+# Correcting a table for one occurrence costs about as much as counting this many afresh.
+_UPDATE_COST = 400
 
 
 class Numbering(NamedTuple):
@@ -37,51 +38,41 @@ class View:
         self.index = index
         self.changes = 0
         self.size = int(np.diff(index.starts)[shown].sum())
-        self._answers: dict[tuple[str, Context], Any] = {}
-        self._remembered_size = 0
-        # Totals over the whole view, each with the flags that it was last counted for.
-        self._totals: dict[str, tuple[Flags, Ints]] = {}
+        self._memory = Memory(index)
         self._set(shown)
 
     def show(self, shown: Flags) -> None:
-        """Change the messages shown, keeping every answer that the change cannot touch."""
-        came, gone = _difference(self.shown, shown)
+        """Change the messages shown. `shown` also has a flag for each message appended since."""
+        changed = np.flatnonzero(_padded(self.shown, len(shown)) != shown)
         self._set(shown)
-        touched = self.index.positions_of(np.concatenate([came, gone]))
-        if len(touched):
-            self.changes += len(touched)
-            self.size += int(self.index.lengths(came).sum() - self.index.lengths(gone).sum())
-            tokens = set(np.unique(self.index.tokens[touched]).tolist())
-            self._answers = {
-                key: answer
-                for key, answer in self._answers.items()
-                if not tokens.issuperset(key[1])
-            }
+        if len(changed):
+            came, gone = changed[shown[changed]], changed[~shown[changed]]
+            more, fewer = int(self.index.lengths(came).sum()), int(self.index.lengths(gone).sum())
+            self.changes += more + fewer
+            self.size += more - fewer
+            self._memory.record(came, gone, more + fewer)
 
     def occurrences(self, context: Context) -> Sequence[int]:
         """The positions where `context` starts, in the order learned."""
-        remembered: Sequence[int] | None = self._answers.get(("occurrences", context))
+        remembered: Sequence[int] | None = self._memory.current("occurrences", context)
         if remembered is not None:
             return remembered
-        positions = self.index.positions(context)
-        if len(positions) <= _FEW:
+        if self.index.count(context) <= _FEW:
             shown, owner_at = self._shown_at, self.index.owner_at
-            return sorted(
-                [position for position in positions.tolist() if shown[owner_at[position]]]
-            )
+            return sorted([at for at in self.index.few_positions(context) if shown[owner_at[at]]])
 
         def select() -> Sequence[int]:
-            ordered = np.sort(positions)
-            return ordered[self.shown[self.index.owners[ordered]]].data
+            ordered = np.sort(self.index.positions(context))
+            return ordered.compress(self.shown.take(self.index.owners.take(ordered))).data
 
-        return self._remember("occurrences", context, select)
+        return self._memory.get("occurrences", context, select, _updated_occurrences)
 
     def positions(self, context: Context) -> Ints:
         return np.asarray(self.occurrences(context), np.int32)
 
     def numbering(self) -> Numbering:
         """For telling how far apart two messages are, when hidden ones must not count."""
-        return self._remember(
+        return self._memory.get(
             "numbering",
             (),
             lambda: Numbering(np.flatnonzero(self.shown), self.shown.cumsum(dtype=np.int32) - 1),
@@ -91,16 +82,25 @@ class View:
         return self.occurs_more_than((token,), 0)
 
     def occurs_more_than(self, context: Context, times: int) -> bool:
-        positions = self.index.positions(context)
+        if self.index.count(context) <= times:
+            return False
         # A common context is nearly always settled by its first few occurrences.
-        return any(
-            np.count_nonzero(self.shown[self.index.owners[some]]) > times
-            for some in (positions[: times + 64], positions)
+        shown, owner_at = self._shown_at, self.index.owner_at
+        first = self.index.few_positions(context, times + _FEW)
+        return sum([shown[owner_at[at]] for at in first]) > times or (
+            len(self.occurrences(context)) > times
         )
 
     def table(self, context: Context) -> Table:
         """The tokens that follow `context`."""
-        return self._remember("table", context, lambda: self._count(context))
+        if context and self.index.count(context) <= _FEW:
+            return self._count(context)
+        return self._memory.get(
+            "table",
+            context,
+            lambda: self._count(context),
+            lambda table, change: self._updated_table(context, table, change),
+        )
 
     def table_before(self, context: Context) -> Table:
         """The tokens that precede `context`."""
@@ -110,78 +110,62 @@ class View:
             token, counts = np.unique(before, return_counts=True)
             return Table.of_one_context(token, counts, np.zeros_like(counts))
 
-        return self._remember("before", context, count)
+        return self._memory.get("before", context, count)
 
     def token_counts(self, size: int = 0) -> Ints:
         """How often each token id occurs, in an array of at least `size`."""
-        return self._total("tokens", size, self.index.tokens)
+        return _padded(self._histogram("tokens", self.index.tokens), size)
 
     def form_counts(self, size: int) -> Ints:
-        return self._total("forms", size, self.index.forms)
+        return _padded(self._histogram("forms", self.index.forms), size)
+
+    def _histogram(self, name: str, values: Ints) -> Ints:
+        def update(counts: Ints, change: Change) -> Ints:
+            changed = values[change.positions]
+            counts = _padded(counts, changed.max() + 1).copy()
+            np.add.at(counts, changed, change.signs)
+            return counts
+
+        return self._memory.get(
+            name, (), lambda: np.bincount(values[self.index.spread(self.shown)]), update
+        )
 
     def _count(self, context: Context) -> Table:
-        if not context:
-            counts = self.token_counts()
-            token = np.flatnonzero(counts)
-            token = token[token != START]
-            return Table.of_one_context(token, counts[token], self._left_counts(len(counts))[token])
-        positions, tokens = self.positions(context), self.index.tokens
-        both = np.sort(pairs(tokens[positions + len(context)], tokens[positions - 1]))
+        tokens = self.index.tokens
+        if context:
+            positions = self.positions(context)
+            both = pairs(tokens.take(positions + len(context)), tokens.take(positions - 1))
+        else:
+            predicted = (self.index.spread(self.shown) & (tokens != START))[1:]
+            both = pairs(tokens[1:][predicted], tokens[:-1][predicted])
+        both.sort()
         rows = np.flatnonzero(run_starts(both >> 32))
-        lefts = np.add.reduceat(run_starts(both), rows, dtype=np.int32) * (context[0] != START)
+        lefts = np.add.reduceat(run_starts(both), rows, dtype=np.int32) * (START not in context)
         return Table.of_one_context(both[rows] >> 32, np.diff(rows, append=len(both)), lefts)
 
-    def _left_counts(self, size: int) -> Ints:
-        """For each token id, how many distinct tokens precede it."""
-        if "lefts" in self._totals:
-            counted, lefts = self._totals["lefts"]
-            came, gone = _difference(counted, self.shown)
-            if (len(came) + len(gone)) * 500 < np.count_nonzero(self.shown):
-                lefts = _padded(lefts, size)
-                gained = Counter(self._bigrams(self.index.positions_of(came)).tolist())
-                gained.subtract(self._bigrams(self.index.positions_of(gone)).tolist())
-                for key, gain in gained.items():
-                    bigram = divmod(key, 1 << 32)
-                    if gain and not self.occurs_more_than(bigram, max(gain, 0)):
-                        lefts[bigram[1]] += 1 if gain > 0 else -1
-                self._totals["lefts"] = self.shown, lefts
-                return lefts
-        bigrams = np.sort(self._bigrams(np.flatnonzero(self.index.spread(self.shown))))
-        lefts = np.bincount(bigrams[run_starts(bigrams)] & 0xFFFFFFFF, minlength=size)
-        self._totals["lefts"] = self.shown, lefts
-        return lefts
-
-    def _bigrams(self, positions: Ints) -> Ints:
+    def _updated_table(self, context: Context, table: Table, change: Change) -> Table:
+        if len(change.positions) * _UPDATE_COST > self.index.count(context):
+            return self._count(context)
         tokens = self.index.tokens
-        positions = positions[tokens[positions] != END]
-        return pairs(tokens[positions], tokens[positions + 1])
-
-    def _total(self, name: str, size: int, values: Ints) -> Ints:
-        """A histogram of `values` over the positions shown, brought up to date by difference."""
-        if name not in self._totals:
-            total = np.bincount(values[self.index.spread(self.shown)])
-        else:
-            counted, total = self._totals[name]
-            if counted is not self.shown:
-                for messages, sign in zip(_difference(counted, self.shown), (1, -1), strict=True):
-                    change = np.bincount(values[self.index.positions_of(messages)])
-                    total = _padded(total, len(change))
-                    total[: len(change)] += sign * change
-        total = _padded(total, size)
-        self._totals[name] = self.shown, total
-        return total
-
-    def _remember(self, name: str, context: Context, compute: Callable[[], T]) -> T:
-        if (name, context) not in self._answers:
-            answer, size = compute(), self.index.count(context) if context else 0
-            if size <= _FEW and context:
-                return answer
-            too_large = self._remembered_size > 3 * len(self.index)
-            if too_large or len(self._answers) > _REMEMBERED_ANSWERS:
-                self._answers, self._remembered_size = {}, 0
-            self._answers[name, context] = answer
-            self._remembered_size += size
-        return cast(T, self._answers[name, context])
+        positions, signs = change.only(tokens[change.positions + len(context)] != START)
+        following = tokens[positions + len(context)]
+        new = np.unique(following)
+        new = new[table.token.searchsorted(new, "left") == table.token.searchsorted(new, "right")]
+        slots = table.token.searchsorted(new)
+        token = np.insert(table.token, slots, new)
+        counts, lefts = np.insert(table.counts, slots, 0), np.insert(table.lefts, slots, 0)
+        rows = token.searchsorted(following)
+        np.add.at(counts, rows, signs)
+        if START not in context:
+            gains: Counter[tuple[int, int]] = Counter()
+            for left, row, sign in np.column_stack([tokens[positions - 1], rows, signs]).tolist():
+                gains[left, row] += sign
+            # A left neighbour counts when the first such n-gram comes, until the last one goes.
+            for (left, row), gain in gains.items():
+                ngram = (left, *context, token.item(row))
+                if gain and not self.occurs_more_than(ngram, max(gain, 0)):
+                    lefts[row] += 1 if gain > 0 else -1
+        return Table.of_one_context(token, counts, lefts).only(counts > 0)
 
     def _set(self, shown: Flags) -> None:
         self.shown = shown
@@ -189,10 +173,14 @@ class View:
         self._shown_at = shown.data
 
 
-def _difference(before: Flags, after: Flags) -> tuple[Ints, Ints]:
-    """The messages that came and those that went."""
-    changed = np.flatnonzero(_padded(before, len(after)) != after)
-    return changed[after[changed]], changed[~after[changed]]
+def _updated_occurrences(occurrences: Sequence[int], change: Change) -> Sequence[int]:
+    positions = np.asarray(occurrences)
+    came, gone = change.positions[change.signs > 0], change.positions[change.signs < 0]
+    if len(gone):
+        positions = np.delete(positions, positions.searchsorted(gone))
+    if len(came) and len(positions) and came[0] < positions[-1]:
+        return np.insert(positions, positions.searchsorted(came), came).data
+    return np.concatenate([positions, came], dtype=np.int32).data
 
 
 def _padded(array: NDArray[Number], size: int) -> NDArray[Number]:

@@ -20,7 +20,11 @@ FROM_TABLES = {
     "markov.lm.ngram.NgramModel._is_compiled": False,
 }
 COMPILED = {"markov.lm.ngram._POSITIONS_PER_DISTRIBUTION": math.inf}
-INCREMENTAL = {"markov.index.index._INSERT_COST": 0, "markov.index.view._FEW": 0}
+INCREMENTAL = {
+    "markov.index.index._INSERT_COST": 0,
+    "markov.index.view._FEW": 0,
+    "markov.index.view._UPDATE_COST": 0,
+}
 
 words = st.lists(st.sampled_from("aaabbcdef"), max_size=6)
 channels = st.sampled_from("xy")

@@ -1,0 +1,92 @@
+"""Remembering a view's large answers, and telling each one what has changed since."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar, cast
+
+import numpy as np
+
+from markov.index.arrays import Context, Ints
+from markov.index.index import Index
+
+T = TypeVar("T")
+
+_MOST_ANSWERS = 20_000
+_MOST_STEPS = 5000
+# Beyond this share of the index, or this many positions, counting afresh beats catching up.
+_MOST_CHANGE = 0.02
+_LITTLE_CHANGE = 2000
+
+
+class Change(NamedTuple):
+    """Positions in order, each with +1 if it has come into view and -1 if it has gone."""
+
+    positions: Ints
+    signs: Ints
+
+    def only(self, rows: Any) -> "Change":
+        return Change(self.positions[rows], self.signs[rows])
+
+
+class Memory:
+    """An answer is brought up to date when it is next asked for, so a change costs nothing."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        # Each answer is kept with how many steps had been recorded when it was last right.
+        self._answers: dict[tuple[str, Context], tuple[int, Any]] = {}
+        self._size = 0
+        # The messages that came and went at each step, and how many positions had changed by then.
+        self._steps: list[tuple[Ints, Ints]] = []
+        self._changed = [0]
+        self._since: dict[int, Change] = {}
+
+    def record(self, came: Ints, gone: Ints, positions: int) -> None:
+        """Note that some messages, of that many positions, came and went."""
+        self._steps.append((came, gone))
+        self._changed.append(self._changed[-1] + positions)
+        self._since = {}
+        most = max(_MOST_CHANGE * len(self._index), _LITTLE_CHANGE)
+        if self._changed[-1] > most or len(self._steps) > _MOST_STEPS:
+            self._answers, self._size, self._steps, self._changed = {}, 0, [], [0]
+
+    def current(self, name: str, context: Context) -> Any:
+        """The answer if it is remembered and up to date, else None."""
+        step, answer = self._answers.get((name, context), (None, None))
+        return answer if step == len(self._steps) else None
+
+    def get(
+        self,
+        name: str,
+        context: Context,
+        compute: Callable[[], T],
+        update: Callable[[T, Change], T] | None = None,
+    ) -> T:
+        """`update` is given an old answer and the occurrences of `context` that changed since."""
+        step, answer = self._answers.get((name, context), (None, None))
+        size = self._index.count(context)
+        if step is None:
+            if self._size > 3 * len(self._index) or len(self._answers) > _MOST_ANSWERS:
+                self._answers = {key: kept for key, kept in self._answers.items() if not key[1]}
+                self._size = 0
+            self._size += size if context else 0
+            answer = compute()
+        elif self._changed[-1] - self._changed[step] > size:
+            answer = compute()
+        elif step < len(self._steps) and len((change := self._change(step, context)).positions):
+            answer = update(cast(T, answer), change) if update else compute()
+        self._answers[name, context] = len(self._steps), answer
+        return cast(T, answer)
+
+    def _change(self, step: int, context: Context) -> Change:
+        if step not in self._since:
+            came, gone = (np.concatenate(part) for part in zip(*self._steps[step:], strict=True))
+            messages, rows = np.unique(np.concatenate([came, gone]), return_inverse=True)
+            signs = np.bincount(rows, np.repeat([1, -1], [len(came), len(gone)])).astype(np.int32)
+            messages, signs = messages[signs != 0], signs[signs != 0]
+            self._since[step] = Change(
+                self._index.positions_of(messages), np.repeat(signs, self._index.lengths(messages))
+            )
+        change = self._since[step]
+        for depth, token in enumerate(context):
+            change = change.only(self._index.tokens[change.positions + depth] == token)
+        return change
