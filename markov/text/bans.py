@@ -19,6 +19,9 @@ MAX_BAN_LENGTH = 200
 
 # A phrase with wildcards is tried only on texts that hold this much of its longest fixed piece.
 _ANCHOR_LENGTH = 6
+# With this few phrases, it is far quicker to look for their letters first.
+_FEW_PHRASES = 32
+_NOT_ALPHANUMERIC = bytes(byte for byte in range(256) if not bytes([byte]).isalnum())
 
 # Korean has spaces, but glues its particles to the word.
 _UNSPACED = (
@@ -56,7 +59,7 @@ def normalise_ban(phrase: str) -> str:
 class Bans:
     """An immutable set of banned phrases, in which `*` stands for any letters within a word."""
 
-    __slots__ = ("_anchor_lengths", "_patterns", "_phrases", "_spellings")
+    __slots__ = ("_anchor_lengths", "_letters", "_patterns", "_phrases", "_spellings")
 
     def __init__(self, phrases: Iterable[str] = ()) -> None:
         self._phrases = frozenset(map(normalise_ban, phrases))
@@ -64,11 +67,13 @@ class Bans:
             raise InputError(f"At most {MAX_BANS:,} phrases can be banned.")
 
         spellings = set()
+        self._letters: list[bytes] = []  # of each phrase's longest fixed piece
         self._patterns: dict[str, list[str]] = {}  # phrases with wildcards, by their anchor
         for phrase in self._phrases:
             pattern = _pattern_of(phrase)
             pieces = pattern.replace(" ", "").split("*")
             spellings.add("".join(pieces))
+            self._letters.append(_ascii_letters(max(pieces, key=len)))
             if "*" in phrase:
                 anchor = max(pieces, key=len)[:_ANCHOR_LENGTH]
                 self._patterns.setdefault(anchor, []).append(pattern)
@@ -84,6 +89,10 @@ class Bans:
         if not self._phrases:
             return False
         folded = _fold(text)
+        if len(self._letters) <= _FEW_PHRASES:
+            letters = _ascii_letters(folded)
+            if not any(piece in letters for piece in self._letters):
+                return False
         parts = _PART.findall(folded)
         return self._spelled_by(parts) or self._wildcard_found_in(folded, parts)
 
@@ -143,6 +152,10 @@ def _fold(text: str) -> str:
     # Decomposing comes first as well, because it can yield capitals: 𝐀 has no lower case, A has.
     decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", _DECORATION.sub("", decomposed))
+
+
+def _ascii_letters(text: str) -> bytes:
+    return text.encode("ascii", "ignore").translate(None, _NOT_ALPHANUMERIC)
 
 
 def _pattern_of(phrase: str) -> str:
