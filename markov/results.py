@@ -124,7 +124,7 @@ class Evaluation:
     smoothing: str
     #: Infinite if any token was `impossible`.
     perplexity: float
-    #: Leaving out the unknown words.
+    #: Leaving out the unknown words. NaN if that leaves none.
     perplexity_known: float
     oov_rate: float
     #: The share of the test's n-grams that were seen in training.

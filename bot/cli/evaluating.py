@@ -133,6 +133,8 @@ def _show(results: Sequence["Evaluation"]) -> None:
 
 
 def _number(perplexity: float) -> str:
+    if math.isnan(perplexity):
+        return "none"
     return "infinite" if math.isinf(perplexity) else f"{perplexity:,.2f}"
 
 

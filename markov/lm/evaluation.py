@@ -86,7 +86,7 @@ def evaluate(
             order=model.order,
             smoothing=str(run.smoothing),
             perplexity=_perplexity(probability),
-            perplexity_known=_perplexity(probability[known]),
+            perplexity_known=_perplexity(probability[known]) if known.any() else np.nan,
             oov_rate=float(np.mean(~known)),
             coverage=float(np.mean(matched[asked] >= np.minimum(reach, model.order))),
             top1=float(right[:, 0].mean()),

@@ -81,6 +81,11 @@ def test_infinite_perplexity_is_valid_json_and_explained():
     assert not Path("test.db").exists()
 
 
+def test_with_no_known_word_there_is_no_perplexity_of_known_words():
+    [result] = results("evaluate in.jsonl --order 1 --min-count 9 --no-boundaries")
+    assert (result["oov_rate"], result["perplexity_known"]) == (1, None)
+
+
 @pytest.mark.parametrize(
     ("command", "status", "words"),
     [
