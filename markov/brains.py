@@ -1,6 +1,6 @@
 """`Brains`: all the brains of one database, as a bot on many servers needs them."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -18,6 +18,8 @@ class Brains:
     def __init__(self, database: Database, memory_bytes: int = DEFAULT_MEMORY_BYTES) -> None:
         self.database = database
         self.memory_bytes = memory_bytes
+        #: Where processes share a database: whether upkeep of a brain falls to this one.
+        self.looks_after: Callable[[str], bool] = lambda _: True
         self._brains: dict[str, Brain] = {}
         # Brains that may be loaded, least recently used first, with their size when last seen.
         self._sizes: dict[str, int] = {}
@@ -42,7 +44,7 @@ class Brains:
         """The brain of that name. Nothing is stored for it until it is written to."""
         if name not in self._brains:
             brain = self._brains[name] = Brain(self.database, name)
-            brain.replica.after_question = lambda: self._keep_within_memory(name)
+            brain.replica.after_use = lambda: self._keep_within_memory(name)
         return self._brains[name]
 
     async def sizes(self) -> dict[str, int]:
@@ -51,13 +53,13 @@ class Brains:
             return await brains.sizes(connection)
 
     async def names_with(self, kind: str) -> list[str]:
-        """The brains that have a record of this kind."""
+        """The brains that it looks after and that have a record of this kind."""
         async with self.database.reading() as connection:
-            return await records.names_with(connection, kind)
+            return list(filter(self.looks_after, await records.names_with(connection, kind)))
 
     async def erase(self) -> bool:
         """Remove all that was forgotten from the database's files. False if nothing was."""
-        return await erase(self.database, lambda name: self[name].replica)
+        return await erase(self.database, lambda name: self[name].replica, self.looks_after)
 
     def _keep_within_memory(self, just_used: str) -> None:
         self._sizes.pop(just_used, None)

@@ -1,15 +1,39 @@
 """The commands that look after a database."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from bot.cli.options import TEXT, json_option, stored_options
+from bot.cli.options import DATABASE, TEXT, Command, bundle, json_option, stored_options
 from bot.cli.output import counted, emit_json, remark, say
 from bot.cli.sources import Stored
 
 if TYPE_CHECKING:
     from markov import Brain
+    from markov.store.database import Database
+
+T = TypeVar("T")
+
+
+def every_brain_options(command: Command) -> Command:
+    """Gives `database` and `only`. MARKOV_BRAIN is ignored: it must not narrow a backup."""
+    only = click.option("--brain", "only", type=TEXT, metavar="NAME", help="Only this brain.")
+    return bundle("database", lambda database: database, DATABASE)(only(command))
+
+
+def with_database(location: str | Path, work: "Callable[[Database], Awaitable[T]]") -> T:
+    """For commands to which a missing database is a mistake, and no reason to create one."""
+    import asyncio
+
+    from markov.store.database import Database
+
+    async def opened() -> T:
+        async with Database.open(location, create=False) as database:
+            return await work(database)
+
+    return asyncio.run(opened())
 
 
 @click.command()

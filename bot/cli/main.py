@@ -8,7 +8,18 @@ from typing import Any
 import click
 from dotenv import load_dotenv
 
-from bot.cli import evaluating, exporting, keeping, learning, running, scoring, speaking, toolkit
+from bot.cli import (
+    copying,
+    doctor,
+    evaluating,
+    exporting,
+    keeping,
+    learning,
+    running,
+    scoring,
+    speaking,
+    toolkit,
+)
 from markov.errors import MarkovError
 
 
@@ -45,6 +56,10 @@ class _Commands(click.Group):
         keeping.ban,
         keeping.brains,
         keeping.erase,
+        copying.backup,
+        copying.restore,
+        copying.copy,
+        doctor.doctor,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

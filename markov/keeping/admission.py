@@ -8,7 +8,7 @@ import xxhash
 
 from markov.errors import InputError
 from markov.message import Message, as_message, is_discord_id, microseconds
-from markov.store.rows import Row
+from markov.store.rows import Row, storable
 from markov.text.secrets import cut_secrets_from_all
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -25,7 +25,7 @@ class Admission:
         messages = [as_message(message) for message in given]
         try:
             texts = cut_secrets_from_all([message.text for message in messages])
-            return [self._row(*pair) for pair in zip(messages, texts, strict=True)]
+            return storable([self._row(*pair) for pair in zip(messages, texts, strict=True)])
         except UnicodeEncodeError:
             raise InputError("A message holds bytes that are not text.") from None
 

@@ -7,13 +7,17 @@ from markov.store import brains, indexes
 from markov.store.database import Database
 
 
-async def erase(database: Database, replica_of: Callable[[str], Replica]) -> bool:
-    """Do every erasure that is owed in `database`, and return whether there was any.
+async def erase(
+    database: Database,
+    replica_of: Callable[[str], Replica],
+    wanted: Callable[[str], bool] = lambda _: True,
+) -> bool:
+    """Do every erasure that is owed to a `wanted` brain, and return whether there was any.
 
     If it fails or is killed, the erasure stays owed.
     """
     async with database.reading() as connection:
-        owing = await brains.owing_erasure(connection)
+        owing = [owed for owed in await brains.owing_erasure(connection) if wanted(owed.name)]
     if not owing:
         return False
     for owed in owing:
@@ -26,13 +30,14 @@ async def erase(database: Database, replica_of: Callable[[str], Replica]) -> boo
             await replica.compile()
             if not was_loaded:
                 replica.unload()
-        async with database.writing() as connection:
-            head = await brains.head(connection, owed.name)
+        async with database.writing(owed.name) as connection:
+            head = await brains.head_for_writing(connection, owed.name)
             floor = max(head.index_floor, owed.removed_at)
             await indexes.drop_older(connection, owed.id, floor)
             await brains.set_revisions(connection, owed.id, index_floor=floor)
     await database.scrub()
     async with database.writing() as connection:
-        for owed in owing:
+        # In one order, so that two processes cannot each wait for the other's rows.
+        for owed in sorted(owing):
             await brains.set_revisions(connection, owed.id, erased_to=owed.removed_at)
     return True

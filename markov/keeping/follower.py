@@ -51,7 +51,7 @@ class Follower:
 async def _follow() -> None:
     url, name, splitting = msgspec.json.decode(sys.stdin.buffer.readline())
     over = asyncio.create_task(asyncio.to_thread(sys.stdin.buffer.read))
-    async with Database.open(url) as database:
+    async with Database.open(url, create=False) as database:
         replica = Replica(database, name, Tokeniser(**splitting))
         while not over.done():
             await replica.catch_up()

@@ -61,5 +61,5 @@ class Records:
 
     @asynccontextmanager
     async def _writing(self) -> AsyncIterator[tuple[AsyncConnection, brains.Head]]:
-        async with self._database.writing() as connection:
+        async with self._database.writing(self._name) as connection:
             yield connection, await brains.head_for_writing(connection, self._name)

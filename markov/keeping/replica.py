@@ -4,7 +4,8 @@ import asyncio
 import logging
 import threading
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import suppress
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -34,7 +35,7 @@ class Replica:
         flags = tokeniser.keep_case, tokeniser.drop_punctuation, tokeniser.pretokenized
         #: Names the stored index. One made under other rules is never loaded.
         self.variant = f"{MAGIC[-1]}.{RULES_VERSION} {tokeniser.unit} {[int(f) for f in flags]}"
-        self.after_question: Callable[[], None] = lambda: None
+        self.after_use: Callable[[], None] = lambda: None
         self._database = database
         self.tokeniser = tokeniser
         self._model: Model | None = None
@@ -56,13 +57,13 @@ class Replica:
             model = await self._caught_up()
             if model.corpus.needs_merge and not self._merging:
                 if len(model.corpus.index.base):
-                    self._merging = asyncio.create_task(self._merge_beside_questions())
+                    self._start(self._merge_beside_questions())
                 else:
                     model = await self._merge_in_turn(model)
             try:
                 return await self._work(question, model, self._bans)
             finally:
-                self.after_question()
+                self.after_use()
 
     async def catch_up(self) -> None:
         async with self._turn:
@@ -76,8 +77,14 @@ class Replica:
             stored = await indexes.revisions(connection, head.id)
         if stored.get(self.variant, 0) == head.revision:
             return
-        self._merging = merging = asyncio.create_task(self._merge_beside_questions())
-        await asyncio.shield(merging)
+        await self.settle()  # A question may have started one meanwhile.
+        await asyncio.shield(self._start(self._merge_beside_questions()))
+
+    async def drop_index(self) -> None:
+        """Delete the stored index, so that the next load compiles the messages afresh."""
+        async with self._database.writing(self.name) as connection:
+            head = await brains.head_for_writing(connection, self.name)
+            await indexes.drop(connection, head.id, self.variant)
 
     async def settle(self) -> None:
         """Wait for any merge that is under way."""
@@ -98,7 +105,8 @@ class Replica:
                     await asyncio.to_thread(Bans, phrases),
                     head.bans_version,
                 )
-        if self._model is None:
+        # Revisions go back only if the whole database was put back to an earlier state.
+        if self._model is None or head.revision < self._revision:
             self._model, self._revision = await self._load(head.id)
         model, since = self._model, self._revision
         if head.revision > since:
@@ -106,13 +114,13 @@ class Replica:
             while more:
                 async with self._database.reading() as connection:
                     rows = await messages.added(connection, head.id, after, head.revision)
-                await self._work(_replay, model.corpus, rows)
+                await self._work(replay, model.corpus, rows)
                 if more := len(rows) == messages.PAGE:
                     after = rows[-1][-1]
             if head.removed_at > since and len(model.corpus.ledger):
                 async with self._database.reading() as connection:
                     serials = await messages.removed(connection, head.id, since, head.revision)
-                await self._work(_unlearn, model.corpus, serials)
+                await self._work(unlearn, model.corpus, serials)
             self._revision = head.revision
         return model
 
@@ -124,6 +132,8 @@ class Replica:
                 corpus = await asyncio.to_thread(lambda: unpack(b"".join(parts), self.tokeniser))
             except UnreadableFileError:
                 log.warning("The stored index of brain %s is damaged. Rebuilding it.", self.name)
+                with suppress(StoreError):
+                    await self.drop_index()
             else:
                 return Model.from_corpus(corpus), revision
         return Model(self.tokeniser), 0
@@ -131,8 +141,21 @@ class Replica:
     async def _merge_in_turn(self, model: Model) -> Model:
         """With no base at all, an answer would have to sort everything anyway."""
         await self._work(model.merge)
-        await self._store(await self._work(pack, model.corpus), self._revision)
+        data = await self._work(pack, model.corpus)
+        # The answer need not wait for its turn to write, which an erasure can hold for long.
+        self._start(self._store(data, self._revision))
         return model
+
+    def _start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        async def run() -> None:
+            try:
+                await work
+            finally:
+                self._merging = None
+                self.after_use()
+
+        self._merging = asyncio.create_task(run())
+        return self._merging
 
     async def _merge_beside_questions(self) -> None:
         try:
@@ -147,14 +170,13 @@ class Replica:
             await self._store(data, revision)
         except StoreError as error:
             log.warning("The index of brain %s was not merged. %s", self.name, error)
-        finally:
-            self._merging = None
 
     async def _store(self, data: bytes, revision: int) -> None:
         try:
-            async with self._database.writing() as connection:
-                head = await brains.head(connection, self.name)
-                await indexes.save(connection, head, self.variant, revision, data)
+            async with self._database.writing(self.name) as connection:
+                head = await brains.head_for_writing(connection, self.name)
+                if revision <= head.revision:
+                    await indexes.save(connection, head, self.variant, revision, data)
         except StoreError as error:
             # Only the speed of the next start depends on it.
             log.warning("The index of brain %s was not stored. %s", self.name, error)
@@ -167,7 +189,7 @@ class Replica:
         return await asyncio.to_thread(alone)
 
 
-def _replay(corpus: Corpus, rows: Sequence[Sequence[Any]]) -> None:
+def replay(corpus: Corpus, rows: Sequence[Sequence[Any]]) -> None:
     # A catch-up that was cancelled halfway has added some of these already.
     new = rows[bisect_right(rows, corpus.ledger.last_serial, key=itemgetter(-1)) :]
     if new:
@@ -175,5 +197,5 @@ def _replay(corpus: Corpus, rows: Sequence[Sequence[Any]]) -> None:
         corpus.add_batch(Batch(*(columns[name] for name in Batch._fields)))
 
 
-def _unlearn(corpus: Corpus, serials: Sequence[int]) -> None:
+def unlearn(corpus: Corpus, serials: Sequence[int]) -> None:
     corpus.remove(corpus.ledger.with_serials(serials))

@@ -52,7 +52,7 @@ class Writer:
         request = _Request(rows, update)
         self._waiting.append(request)
         try:
-            async with self._database.write_lock:
+            async with self._database.turn(self._name):
                 if request.outcome is None:
                     async with self._database.transaction() as connection:
                         requests = self._waiting[:]
@@ -70,7 +70,7 @@ class Writer:
         """Remove what `selection` picks, or just `serials` where those were found beforehand."""
         # Emptying a brain or a channel is how an admin starts afresh, so that bars nothing.
         for_good = (selection.message, selection.author, selection.phrase) != (None, None, None)
-        async with self._database.writing() as connection:
+        async with self._database.writing(self._name) as connection:
             head = await brains.head_for_writing(connection, self._name)
             which = selection if serials is None else serials
             removed = await self._remove(connection, head, which, for_good=for_good)
@@ -82,7 +82,7 @@ class Writer:
 
     async def wipe(self) -> None:
         # The brain's own row stays, so that its revisions are never reused.
-        async with self._database.writing() as connection:
+        async with self._database.writing(self._name) as connection:
             head = await brains.head_for_writing(connection, self._name)
             await self._remove(connection, head, Selection(everything=True), for_good=False)
             await messages.unbar_all(connection, head.id)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, insert, select, update
+from sqlalchemy import bindparam, func, select, text, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from markov.store.tables import brains, messages
@@ -21,6 +21,9 @@ class Head(NamedTuple):
 
 
 _READ = select(brains).where(brains.c.name == bindparam("name"))
+_LOCK = _READ.with_for_update()
+_CREATE = text("INSERT INTO brains (name) VALUES (:name) ON CONFLICT DO NOTHING")
+_UPDATE = update(brains).where(brains.c.id == bindparam("brain"))
 
 
 async def head(connection: AsyncConnection, name: str) -> Head:
@@ -29,21 +32,23 @@ async def head(connection: AsyncConnection, name: str) -> Head:
 
 
 async def head_for_writing(connection: AsyncConnection, name: str) -> Head:
-    """Creates the brain if need be."""
-    found = await head(connection, name)
-    if found.id:
-        return found
-    await connection.execute(insert(brains).values(name=name))
-    return await head(connection, name)
+    """Locks the brain until the transaction ends, and creates it if need be."""
+    while not (row := (await connection.execute(_LOCK, {"name": name})).first()):
+        await connection.execute(_CREATE, {"name": name})
+    return Head(*row)
 
 
 async def set_revisions(connection: AsyncConnection, brain: int, **revisions: int) -> None:
-    await connection.execute(update(brains).where(brains.c.id == brain), revisions)
+    await connection.execute(_UPDATE, {"brain": brain, **revisions})
 
 
 async def owing_erasure(connection: AsyncConnection) -> list[Head]:
     owing = select(brains).where(brains.c.removed_at > brains.c.erased_to)
     return [Head(*row) for row in await connection.execute(owing)]
+
+
+async def names(connection: AsyncConnection) -> list[str]:
+    return sorted(await connection.scalars(select(brains.c.name)))
 
 
 async def sizes(connection: AsyncConnection) -> dict[str, int]:

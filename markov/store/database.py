@@ -1,152 +1,113 @@
 """Connections and transactions, with the database's failures turned into sentences."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, event, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
-from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+from sqlalchemy import exc
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from markov.errors import StoreError
 from markov.store import schema
-
-#: How long a write waits for another process. An erasure of a large file holds the lock longest.
-BUSY_SECONDS = 120.0
-#: How long an erasure waits for readers of the old log to finish.
-READER_SECONDS = 5.0
+from markov.store.dialects import backend_for
 
 
 class Database:
-    """Writes take turns in the order that they were asked for. Reads never wait for them."""
+    """A brain's writes take turns in the order that they were asked for. Reads never wait."""
 
     def __init__(self, location: str | Path) -> None:
-        url = _url(location)
-        self.url = url.render_as_string(hide_password=False)
-        self.in_memory = url.database in (None, "", ":memory:")
-        self.path = None if self.in_memory else Path(str(url.database))
-        self.name = f"The database {self.path or 'in memory'}"
-        # Parameters are hidden because they hold message text, which must not reach a log.
-        self._engine = create_async_engine(
-            url, hide_parameters=True, connect_args={"timeout": BUSY_SECONDS}
-        )
-        event.listen(self._engine.sync_engine, "connect", _configure)
-        self.write_lock = asyncio.Lock()
+        self._backend = backend = backend_for(location)
+        self._engine = backend.engine
+        #: With its password, so never to be shown. `name` is for that.
+        self.url = backend.url.render_as_string(hide_password=False)
+        self.name, self.path, self.in_memory = backend.name, backend.path, backend.in_memory
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, location: str | Path) -> AsyncIterator["Database"]:
+    async def open(cls, location: str | Path, *, create: bool = True) -> AsyncIterator["Database"]:
         database = cls(location)
         try:
-            await database._prepare()
+            await database._prepare(create)
             yield database
         finally:
             await database._engine.dispose()
 
+    def turn(self, brain: str = "") -> asyncio.Lock:
+        """Held to write to that brain."""
+        return self._turns[brain if self._backend.writes_in_parallel else ""]
+
     @asynccontextmanager
     async def reading(self) -> AsyncIterator[AsyncConnection]:
         # A database in memory has one connection, so its reads have to take turns too.
-        async with self.write_lock if self.in_memory else nullcontext():
-            with self._explained():
-                async with self._engine.connect() as connection:
-                    yield connection
+        async with self.turn() if self.in_memory else nullcontext(), self._connect() as connection:
+            yield connection
 
     @asynccontextmanager
-    async def writing(self) -> AsyncIterator[AsyncConnection]:
-        async with self.write_lock, self.transaction() as connection:
+    async def snapshot(self) -> AsyncIterator[AsyncConnection]:
+        """`reading`, where every query sees the same moment."""
+        async with self.reading() as connection:
+            await self._backend.begin_snapshot(connection)
+            yield connection
+
+    @asynccontextmanager
+    async def writing(self, brain: str = "") -> AsyncIterator[AsyncConnection]:
+        async with self.turn(brain), self.transaction() as connection:
             yield connection
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[AsyncConnection]:
-        """`writing`, for a caller that already holds `write_lock`."""
-        with self._explained():
-            async with self._engine.begin() as connection:
-                # Taking the lock first means that no read in the transaction can go stale.
-                await connection.exec_driver_sql("BEGIN IMMEDIATE")
-                yield connection
+        """`writing`, for a caller that already has its `turn`."""
+        async with self._connect() as connection, connection.begin():
+            await self._backend.begin_writing(connection)
+            yield connection
 
     async def scrub(self) -> None:
-        """Leave nothing that was deleted in the file or its log."""
-        async with self.write_lock:
-            with self._explained():
-                async with self._engine.connect() as connection:
-                    await connection.exec_driver_sql("VACUUM")
-                    await connection.exec_driver_sql(
-                        f"PRAGMA busy_timeout={READER_SECONDS * 1000:.0f}"
-                    )
-                    try:
-                        result = await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-                    finally:
-                        await connection.exec_driver_sql(
-                            f"PRAGMA busy_timeout={BUSY_SECONDS * 1000:.0f}"
-                        )
-        # A checkpoint that a reader blocks does not raise: it only says so in its first column.
-        if result.scalar():
-            raise StoreError(
-                f"The messages are forgotten, but their words are still in {self.path}, because "
-                "another program is reading it. Close that program and run `markov erase`."
-            )
+        """Leave nothing that was deleted in an SQLite file or its log. Vacuum PostgreSQL."""
+        async with self.turn(), self._connect() as connection:
+            await self._backend.scrub(connection)
+
+    async def problems(self) -> list[str]:
+        async with self.reading() as connection:
+            return await self._backend.problems(connection)
 
     def size_on_disk(self) -> int:
+        """0 unless it is a file."""
         files = [self.path, Path(f"{self.path}-wal")] if self.path else []
         return sum(file.stat().st_size for file in files if file.exists())
 
-    async def _prepare(self) -> None:
-        if self.path:
-            await asyncio.to_thread(self._create_file, self.path)
+    async def _prepare(self, create: bool) -> None:
+        with self._explained():
+            await asyncio.to_thread(self._backend.find, create=create)
         async with self.reading() as connection:
-            if not await connection.run_sync(schema.needs_upgrade, self.name):
-                return
-            await self._use_write_ahead_log(connection)
-        async with self.writing() as connection:
-            await connection.run_sync(schema.upgrade)
+            behind = await connection.run_sync(schema.needs_upgrade, self.name, create)
+            await self._backend.adopt(connection)
+        if behind:
+            async with self.writing() as connection:
+                await self._backend.begin_migrating(connection)
+                await connection.run_sync(schema.upgrade)
 
-    async def _use_write_ahead_log(self, connection: AsyncConnection) -> None:
-        # This does not wait for a lock, so two processes that create one file can collide.
-        for _ in range(50):
-            with suppress(DBAPIError):
-                await connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-                return
-            await asyncio.sleep(0.02)
-        await connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-
-    def _create_file(self, path: Path) -> None:
-        try:
-            if not path.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                # SQLite gives its log the permissions of this file.
-                path.touch(0o600)
-        except OSError as error:
-            raise StoreError(f"{self.name} cannot be created: {error.strerror}.") from None
+    @asynccontextmanager
+    async def _connect(self) -> AsyncIterator[AsyncConnection]:
+        with self._explained():
+            connection = await self._backend.connect()
+            try:
+                yield connection
+            finally:
+                # Even a cancelled caller must give it back.
+                await asyncio.shield(connection.close())
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except DBAPIError as error:
-            raise StoreError(f"{self.name} cannot be used: {error.orig}.") from error
-
-
-def _url(location: str | Path) -> URL:
-    if isinstance(location, Path) or "://" not in location:
-        if not location:
-            raise StoreError("The path of the database is empty.")
-        return URL.create("sqlite+aiosqlite", database=str(Path(location).expanduser()))
-    try:
-        url = make_url(location)
-    except (ArgumentError, ValueError):
-        raise StoreError("The database must be a path or an SQLAlchemy URL.") from None
-    if url.get_backend_name() != "sqlite":
-        raise StoreError(f"Only SQLite databases are supported, not {url.get_backend_name()}.")
-    return url.set(drivername="sqlite+aiosqlite")
-
-
-def _configure(connection: Any, _: object) -> None:
-    cursor = connection.cursor()
-    # What `learn` has acknowledged must outlast a power cut.
-    cursor.execute("PRAGMA synchronous=FULL")
-    # An import touches the identity index all over, and is much slower if that does not fit.
-    cursor.execute("PRAGMA cache_size=-16000")
-    cursor.close()
+        except exc.DBAPIError as error:
+            # The driver's own error is left out: PostgreSQL's details can quote a row.
+            cause = str(error.orig).partition("\n")[0]
+            raise StoreError(f"{self.name} cannot be used: {cause}.") from None
+        except exc.TimeoutError:
+            raise StoreError(f"{self.name} is too busy to answer.") from None
+        except OSError as error:
+            raise StoreError(f"{self.name} cannot be used: {error.strerror or error}.") from None

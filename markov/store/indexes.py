@@ -27,9 +27,7 @@ async def save(
     """Does nothing if the index is so old that it could hold erased words."""
     if revision < head.index_floor:
         return
-    await connection.execute(
-        delete(indexes).where(indexes.c.brain == head.id, indexes.c.variant == variant)
-    )
+    await drop(connection, head.id, variant)
     for part, start in enumerate(range(0, len(data), _PART_BYTES)):
         row = {"brain": head.id, "variant": variant, "part": part, "revision": revision}
         await connection.execute(
@@ -41,6 +39,12 @@ async def revisions(connection: AsyncConnection, brain: int) -> dict[str, int]:
     """The revision of each stored index of a brain, by variant."""
     query = select(indexes.c.variant, indexes.c.revision).where(indexes.c.brain == brain)
     return dict((await connection.execute(query.where(indexes.c.part == 0))).all())
+
+
+async def drop(connection: AsyncConnection, brain: int, variant: str) -> None:
+    await connection.execute(
+        delete(indexes).where(indexes.c.brain == brain, indexes.c.variant == variant)
+    )
 
 
 async def drop_older(connection: AsyncConnection, brain: int, revision: int) -> None:

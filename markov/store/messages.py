@@ -1,10 +1,14 @@
 """Queries on messages, on the log of their removal, and on what must not be learned again."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from collections.abc import AsyncIterator, Collection, Iterator, Sequence
+from operator import itemgetter
+from typing import Any, get_type_hints
 
+import msgspec
 from sqlalchemy import (
+    BigInteger,
     ColumnElement,
+    Select,
     and_,
     bindparam,
     delete,
@@ -19,9 +23,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from markov.message import is_discord_id, microseconds, plain_id, serial_in
 from markov.selection import Selection
-from markov.store.dialects import insert_rows, one_of
+from markov.store.dialects.bulk import as_json, insert_rows, one_of
 from markov.store.rows import Row
-from markov.store.tables import forgotten, messages, removals
+from markov.store.tables import forgotten, messages, removals, without_nul
 
 #: How many messages are read or written at a time. It bounds memory, and how long a lock is held.
 PAGE = 5000
@@ -29,9 +33,13 @@ PAGE = 5000
 _ROWS = select(*(messages.c[name] for name in Row._fields), messages.c.serial).where(
     messages.c.brain == bindparam("brain")
 )
+_NO_BRACKETS = str.maketrans("", "", "[]")
 _SAME_TABLE = messages.alias()
 _PAGE = _ROWS.where(messages.c.serial > bindparam("after")).order_by(messages.c.serial).limit(PAGE)
-_PAGE_UP_TO = _PAGE.where(messages.c.serial <= bindparam("last"))
+_PAGE_UP_TO = as_json(_PAGE.where(messages.c.serial <= bindparam("last")))
+# Not strict, because SQLite gives a boolean as a number.
+_FIELDS = (*get_type_hints(Row).values(), int)
+_decode_rows = msgspec.json.Decoder(list[tuple[_FIELDS]], strict=False).decode  # type: ignore[valid-type]
 
 
 async def add(connection: AsyncConnection, brain: int, after: int, rows: Sequence[Row]) -> None:
@@ -44,8 +52,8 @@ async def with_identities(
     connection: AsyncConnection, brain: int, identities: Sequence[int]
 ) -> dict[int, tuple[Row, int]]:
     """The stored row and the serial for each of `identities` that has one."""
-    query = _ROWS.where(_has_identity(brain, identities))
-    rows = (await connection.execute(query, {"brain": brain})).all()
+    query = as_json(_ROWS.where(_has_identity(brain, identities)))
+    rows = await _rows(connection, query, brain=brain)
     return {row[0]: (Row(*row[:-1]), row[-1]) for row in rows}
 
 
@@ -53,16 +61,15 @@ async def added(
     connection: AsyncConnection, brain: int, after: int, last: int
 ) -> Sequence[Sequence[Any]]:
     """A page of the rows added between two revisions, each followed by its serial."""
-    parameters = {"brain": brain, "after": after, "last": last}
-    return (await connection.execute(_PAGE_UP_TO, parameters)).all()
+    return await _rows(connection, _PAGE_UP_TO, brain=brain, after=after, last=last)
 
 
 async def page(
     connection: AsyncConnection, brain: int, after: int, selection: Selection
 ) -> Sequence[Sequence[Any]]:
     """A page of the rows that `selection` picks, its phrase aside, each followed by its serial."""
-    query = _PAGE.where(*_conditions(brain, selection))
-    return (await connection.execute(query, {"brain": brain, "after": after})).all()
+    query = as_json(_PAGE.where(*_conditions(brain, selection)))
+    return await _rows(connection, query, brain=brain, after=after)
 
 
 async def count(connection: AsyncConnection, brain: int, selection: Selection) -> int:
@@ -91,7 +98,7 @@ async def remove(
         picked = and_(messages.c.brain == brain, *_conditions(brain, which))
     else:
         picked = and_(messages.c.brain == brain, one_of(messages.c.serial, which))
-    log = select(messages.c.brain, literal(revision), messages.c.serial).where(picked)
+    log = select(messages.c.brain, literal(revision, BigInteger), messages.c.serial).where(picked)
     await connection.execute(insert(removals).from_select(removals.c.keys(), log))
     if for_good:
         identities = select(messages.c.brain, messages.c.identity).where(picked)
@@ -104,18 +111,22 @@ async def removed(connection: AsyncConnection, brain: int, after: int, last: int
     query = select(removals.c.serial).where(
         removals.c.brain == brain, removals.c.revision > after, removals.c.revision <= last
     )
-    serials: list[int] = []
-    async for part in (await connection.stream_scalars(query)).partitions(PAGE):
-        serials += part
-    return serials
+    return await _numbers(connection, query)
 
 
 async def barred(connection: AsyncConnection, brain: int, identities: Sequence[int]) -> set[int]:
     """Those of `identities` that must not be learned again."""
     query = select(forgotten.c.identity).where(forgotten.c.brain == brain)
-    if await connection.scalar(query.limit(1)) is None:
-        return set()
-    return set(await connection.scalars(query.where(one_of(forgotten.c.identity, identities))))
+    return set(await _numbers(connection, query.where(one_of(forgotten.c.identity, identities))))
+
+
+async def all_barred(connection: AsyncConnection, brain: int) -> AsyncIterator[list[int]]:
+    """In pages."""
+    identity = forgotten.c.identity
+    query = first = select(identity).where(forgotten.c.brain == brain).order_by(identity)
+    while identities := await _numbers(connection, query.limit(PAGE)):
+        yield identities
+        query = first.where(identity > max(identities))
 
 
 async def bar(connection: AsyncConnection, brain: int, identities: Collection[int]) -> None:
@@ -125,6 +136,19 @@ async def bar(connection: AsyncConnection, brain: int, identities: Collection[in
 
 async def unbar_all(connection: AsyncConnection, brain: int) -> None:
     await connection.execute(delete(forgotten).where(forgotten.c.brain == brain))
+
+
+async def _rows(
+    connection: AsyncConnection, query: Select[str], **parameters: int
+) -> list[Sequence[Any]]:
+    encoded = (await connection.execute(query, parameters)).scalar_one()
+    return sorted(_decode_rows(encoded), key=itemgetter(-1))
+
+
+async def _numbers(connection: AsyncConnection, query: Select[Any]) -> list[int]:
+    encoded = (await connection.execute(as_json(query))).scalar_one()
+    # Flattened as text: a list for each of a million numbers would stall the event loop.
+    return msgspec.json.decode(f"[{encoded.translate(_NO_BRACKETS)}]", type=list[int])
 
 
 def _has_identity(brain: int, identities: Sequence[int]) -> ColumnElement[bool]:
@@ -140,7 +164,7 @@ def _conditions(brain: int, selection: Selection) -> Iterator[ColumnElement[bool
         ways = []
         if identities := [int(i) for i in ids if is_discord_id(i)]:
             ways.append(_has_identity(brain, identities))
-        if others := [str(i) for i in ids if not is_discord_id(i)]:
+        if others := [without_nul(str(i)) for i in ids if not is_discord_id(i)]:
             ways.append(one_of(messages.c.id, others))
         if serials := [serial for i in ids if (serial := serial_in(i))]:
             ways.append(one_of(messages.c.serial, serials))

@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from markov.store.tables import brains, records
+from markov.store.dialects.bulk import one_of
+from markov.store.tables import brains, records, without_nul
 
 OPT_OUT, BAN = "opt-out", "ban"
 
@@ -31,12 +32,18 @@ async def write(
 
 
 async def drop(connection: AsyncConnection, brain: int, kind: str, keys: Collection[str]) -> int:
-    picked = records.c.brain == brain, records.c.kind == kind, records.c.key.in_(list(keys))
+    stored = list(map(without_nul, keys))
+    picked = records.c.brain == brain, records.c.kind == kind, one_of(records.c.key, stored)
     return (await connection.execute(delete(records).where(*picked))).rowcount
 
 
 async def drop_all(connection: AsyncConnection, brain: int) -> None:
     await connection.execute(delete(records).where(records.c.brain == brain))
+
+
+async def kinds(connection: AsyncConnection, brain: int) -> list[str]:
+    query = select(records.c.kind).where(records.c.brain == brain)
+    return list(await connection.scalars(query.distinct()))
 
 
 async def names_with(connection: AsyncConnection, kind: str) -> list[str]:

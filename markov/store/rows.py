@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import msgspec
+
 from markov.message import Message, plain_id, time_at
+from markov.store.tables import without_nul
 
 
 class Row(NamedTuple):
@@ -17,6 +20,13 @@ class Row(NamedTuple):
     reply_to: str | None
     attachments: bool
     text: str
+
+
+def storable(rows: list[Row]) -> list[Row]:
+    # NUL is rare, and this is the quickest way to look at every field.
+    if rb"\u0000" not in msgspec.json.encode(rows):
+        return rows
+    return [Row._make(without_nul(v) if isinstance(v, str) else v for v in row) for row in rows]
 
 
 def to_message(row: Sequence[Any]) -> Message:

@@ -8,12 +8,14 @@ from markov.errors import StoreError
 from markov.store.tables import VERSION, VERSION_TABLE
 
 
-def needs_upgrade(connection: Connection, name: str) -> bool:
+def needs_upgrade(connection: Connection, name: str, may_be_new: bool) -> bool:
     """Raises, having changed nothing, if the database is not one that we may write to."""
     tables = inspect(connection).get_table_names()
     if VERSION_TABLE not in tables:
         if tables:
             raise StoreError(f"{name} belongs to another program. Choose another database.")
+        if not may_be_new:
+            raise StoreError(f"{name} is empty.")
         return True
     version = connection.scalar(select(column("version_num")).select_from(table(VERSION_TABLE)))
     if version is not None and version > VERSION:

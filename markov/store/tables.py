@@ -10,6 +10,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    TypeDecorator,
 )
 
 #: The newest migration. Knowing it here spares an up-to-date database the cost of loading Alembic.
@@ -18,12 +19,26 @@ VERSION_TABLE = "markov_version"
 
 metadata = MetaData()
 
+
+def without_nul(text: str) -> str:
+    """PostgreSQL cannot hold NUL. Neither database is given one, so that both behave alike."""
+    return text.replace("\0", "\N{REPLACEMENT CHARACTER}")
+
+
+class _Text(TypeDecorator[str]):
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: object) -> str | None:
+        return value and without_nul(value)
+
+
 # Each write locks its brain's row and raises `revision`, so a brain's writes commit in order.
 brains = Table(
     "brains",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("name", Text, nullable=False, unique=True),
+    Column("name", _Text, nullable=False, unique=True),
     Column("revision", BigInteger, nullable=False, server_default="0"),
     # The revision at which messages were last removed.
     Column("removed_at", BigInteger, nullable=False, server_default="0"),
@@ -43,16 +58,16 @@ messages = Table(
     Column("serial", BigInteger, primary_key=True),
     # What makes two messages the same: Discord's id, or else a negative hash.
     Column("identity", BigInteger, nullable=False),
-    Column("id", Text),
-    Column("channel", Text),
-    Column("parent", Text),
-    Column("audience", Text),
-    Column("author", Text),
+    Column("id", _Text),
+    Column("channel", _Text),
+    Column("parent", _Text),
+    Column("audience", _Text),
+    Column("author", _Text),
     # Microseconds since 1970, UTC.
     Column("time", BigInteger),
-    Column("reply_to", Text),
+    Column("reply_to", _Text),
     Column("attachments", Boolean, nullable=False),
-    Column("text", Text, nullable=False),
+    Column("text", _Text, nullable=False),
     Index("messages_by_identity", "brain", "identity", unique=True),
     sqlite_with_rowid=False,
 )
@@ -82,7 +97,7 @@ indexes = Table(
     metadata,
     Column("brain", Integer, primary_key=True),
     # The tokeniser and the version of its rules.
-    Column("variant", Text, primary_key=True),
+    Column("variant", _Text, primary_key=True),
     Column("part", Integer, primary_key=True),
     Column("revision", BigInteger, nullable=False),
     Column("data", LargeBinary, nullable=False),
@@ -93,8 +108,16 @@ records = Table(
     "records",
     metadata,
     Column("brain", Integer, primary_key=True),
-    Column("kind", Text, primary_key=True),
-    Column("key", Text, primary_key=True),
-    Column("value", Text, nullable=False),
+    Column("kind", _Text, primary_key=True),
+    Column("key", _Text, primary_key=True),
+    Column("value", _Text, nullable=False),
     sqlite_with_rowid=False,
+)
+
+# When each Discord shard was last connected and able to write, in seconds since 1970.
+heartbeats = Table(
+    "heartbeats",
+    metadata,
+    Column("shard", Integer, primary_key=True, autoincrement=False),
+    Column("time", BigInteger, nullable=False),
 )

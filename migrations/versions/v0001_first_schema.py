@@ -59,3 +59,8 @@ def upgrade() -> None:
         Column("value", Text, nullable=False),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "heartbeats",
+        Column("shard", Integer, primary_key=True, autoincrement=False),
+        Column("time", BigInteger, nullable=False),
+    )

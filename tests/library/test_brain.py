@@ -13,13 +13,8 @@ from tests.chatter import FIRST_DISCORD_ID, SAMPLE, chatter, sample
 
 
 @pytest.fixture
-def path(tmp_path):
-    return tmp_path / "brain.db"
-
-
-@pytest.fixture
-async def brain(path):
-    async with Brain.open(path) as brain:
+async def brain(location):
+    async with Brain.open(location) as brain:
         yield brain
 
 
@@ -144,15 +139,15 @@ async def test_file_text_has_no_audience_until_it_is_given_one(brain):
     assert (await brain.generate(audiences=[channel])).text == "from discord"
 
 
-async def test_a_restart_loads_the_stored_index_and_replays_only_the_rest(path, monkeypatch):
-    async with Brain.open(path) as brain:
+async def test_a_restart_loads_the_stored_index_and_replays_only_the_rest(location, monkeypatch):
+    async with Brain.open(location) as brain:
         await brain.learn(chatter(500))
         await brain.compile()
         await brain.learn("one more")
         before = await counts(brain), await brain.generate(seed=3)
     tokenised, learn = [], Vocabulary.learn
     monkeypatch.setattr(Vocabulary, "learn", lambda v, t: tokenised.extend(t) or learn(v, t))
-    async with Brain.open(path) as brain:
+    async with Brain.open(location) as brain:
         assert (await counts(brain), await brain.generate(seed=3)) == before
     assert tokenised == ["one more"]
 
@@ -168,23 +163,23 @@ async def test_a_damaged_index_is_rebuilt(path):
         assert await counts(brain) == before
 
 
-async def test_another_unit_needs_no_retraining(path, brain):
+async def test_another_unit_needs_no_retraining(location, brain):
     await brain.learn("abab")
-    async with Brain.open(path, tokeniser=Tokeniser("char")) as by_character:
+    async with Brain.open(location, tokeniser=Tokeniser("char")) as by_character:
         assert (await counts(by_character))["a", "b"] == 2
 
 
-async def test_it_follows_what_another_connection_writes(path, brain):
+async def test_it_follows_what_another_connection_writes(location, brain):
     await brain.learn(chatter(50))
     await brain.generate()
-    async with Brain.open(path) as other:
+    async with Brain.open(location) as other:
         await other.learn(chatter(50, seed=1))
         await other.forget(author="author1")
     kept = [m for m in chatter(50) + chatter(50, seed=1) if m.author != "author1"]
     assert await counts(brain) == dict(Model.from_texts(kept).ngrams(order=2, top=0))
 
 
-async def test_nothing_is_lost_when_all_happens_at_once(path, brain):
+async def test_nothing_is_lost_when_all_happens_at_once(location, brain):
     """The import is large enough to set off merges while the others go on."""
     imported, live = chatter(16_000), chatter(50, seed=1)
     await brain.learn(imported[:10])
@@ -195,7 +190,7 @@ async def test_nothing_is_lost_when_all_happens_at_once(path, brain):
             await brain.generate()
 
     async def import_elsewhere():
-        async with Brain.open(path) as other:
+        async with Brain.open(location) as other:
             return (await other.learn(imported)).learned
 
     outcomes = await asyncio.gather(
@@ -215,8 +210,8 @@ async def test_a_cancelled_call_harms_no_other(brain):
     assert await brain.count() >= 19
 
 
-async def test_brains_share_nothing_and_idle_ones_leave_memory(path):
-    async with Brains.open(path, memory_bytes=1) as brains:
+async def test_brains_share_nothing_and_idle_ones_leave_memory(location):
+    async with Brains.open(location, memory_bytes=1) as brains:
         for name in "ab":
             await brains[name].learn(f"only in {name}")
             assert (await brains[name].generate()).text == f"only in {name}"

@@ -9,12 +9,8 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
 from markov import Brain, StoreError
-from markov.store import database, tables
-
-
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "brain.db"
+from markov.store import tables
+from markov.store.dialects import backend
 
 
 def run_sql(path, script):
@@ -75,7 +71,7 @@ async def test_a_file_that_is_no_database_is_refused(path):
 async def test_a_locked_database_gives_an_error_without_the_text_and_still_answers(
     path, monkeypatch
 ):
-    monkeypatch.setattr(database, "BUSY_SECONDS", 0.05)
+    monkeypatch.setattr(backend, "BUSY_SECONDS", 0.05)
     async with Brain.open(path) as brain:
         await brain.learn("hello")
         with closing(sqlite3.connect(path)) as other:

@@ -9,7 +9,8 @@ import pytest
 
 from markov import Brain, InputError, Message, Model, StoreError
 from markov.corpus.packing import pack
-from markov.store import brains, database, indexes
+from markov.store import brains, indexes
+from markov.store.dialects import sqlite
 from tests.chatter import FIRST_DISCORD_ID, bytes_on_disk, chatter
 
 MESSAGES = [
@@ -34,11 +35,6 @@ PICKS = [
 ]
 
 
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "brain.db"
-
-
 def marked(count):
     """Messages that each hold a word found nowhere else."""
     return [
@@ -48,11 +44,11 @@ def marked(count):
 
 
 @pytest.mark.parametrize(("criteria", "picked"), PICKS)
-async def test_brain_and_model_pick_the_same_messages(path, criteria, picked):
+async def test_brain_and_model_pick_the_same_messages(location, criteria, picked):
     kept = [message for number, message in enumerate(MESSAGES) if number not in picked]
     model = Model.from_texts(MESSAGES)
     assert model.forget(**criteria) == len(picked)
-    async with Brain.open(path) as brain:
+    async with Brain.open(location) as brain:
         await brain.learn(MESSAGES)
         assert await brain.count(**criteria) == await brain.forget(**criteria) == len(picked)
         assert [message async for message in brain.messages()] == kept
@@ -76,8 +72,8 @@ def test_forgetting_everything_must_be_meant(criteria):
         ({"everything": True}, True),
     ],
 )
-async def test_what_training_again_brings_back(path, criteria, comes_back):
-    async with Brain.open(path) as brain:
+async def test_what_training_again_brings_back(location, criteria, comes_back):
+    async with Brain.open(location) as brain:
         await brain.learn(MESSAGES)
         forgotten = await brain.forget(**criteria)
         again = await brain.learn(MESSAGES)
@@ -88,9 +84,9 @@ async def test_what_training_again_brings_back(path, criteria, comes_back):
 
 @pytest.mark.parametrize("delete_first", [True, False])
 async def test_a_message_deleted_before_its_write_has_finished_ends_up_forgotten(
-    path, delete_first
+    location, delete_first
 ):
-    async with Brain.open(path) as brain:
+    async with Brain.open(location) as brain:
         both = [brain.learn(MESSAGES[2]), brain.forget(message=FIRST_DISCORD_ID)]
         await asyncio.gather(*(reversed(both) if delete_first else both))
         assert await brain.count() == 0
@@ -128,7 +124,7 @@ async def test_closing_erases(path):
 
 
 async def test_an_erasure_that_a_reader_blocks_says_so_and_stays_owed(path, monkeypatch):
-    monkeypatch.setattr(database, "READER_SECONDS", 0.05)
+    monkeypatch.setattr(sqlite, "READER_SECONDS", 0.05)
     async with Brain.open(path) as brain:
         await brain.learn([Message("unrepeatable words", author="ann"), "other"])
         with closing(sqlite3.connect(path)) as reader:
@@ -141,8 +137,8 @@ async def test_an_erasure_that_a_reader_blocks_says_so_and_stays_owed(path, monk
         assert not await brain.erase()
 
 
-async def test_messages_that_arrive_during_an_erasure_wait(path):
-    async with Brain.open(path) as brain:
+async def test_messages_that_arrive_during_an_erasure_wait(location):
+    async with Brain.open(location) as brain:
         await brain.learn(chatter(3000))
         await brain.compile()
         forgotten = await brain.forget(author="author1")
@@ -155,8 +151,8 @@ async def test_messages_that_arrive_during_an_erasure_wait(path):
         assert await brain.count() == (await brain.stats()).messages == 3100 - forgotten
 
 
-async def test_an_index_from_before_an_erasure_is_never_stored(path):
-    async with Brain.open(path) as brain:
+async def test_an_index_from_before_an_erasure_is_never_stored(location):
+    async with Brain.open(location) as brain:
         await brain.learn(MESSAGES)
         stale = await brain.ask(lambda model, _: pack(model.corpus))
         await brain.forget(author="ann")

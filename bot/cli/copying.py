@@ -1,0 +1,95 @@
+"""The commands that copy brains between databases."""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.cli.keeping import every_brain_options, with_database
+from bot.cli.options import json_option
+from bot.cli.output import counted, emit_json, say
+
+if TYPE_CHECKING:
+    from markov.store.database import Database
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@every_brain_options
+@json_option
+def backup(file: Path, database: str, only: str | None, as_json: bool) -> None:
+    """Save the database to a new SQLite file, while the bot runs.
+
+    \b
+    Example:
+      markov backup monday.db
+    """
+    from markov.keeping.copies import back_up
+
+    _report("Saved", with_database(database, lambda source: back_up(source, file, only)), as_json)
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@every_brain_options
+@json_option
+def restore(file: Path, yes: bool, database: str, only: str | None, as_json: bool) -> None:
+    """Put the brains of a backup back as they were. Other brains stay.
+
+    \b
+    Example:
+      markov restore monday.db --brain default
+    """
+    from markov.keeping.copies import names_in
+
+    names = with_database(file, lambda source: names_in(source, only))
+    if not yes:
+        question = (
+            f"Restore {counted(len(names), 'brain')}? What was learned since the backup will be "
+            "lost, and what was forgotten since will be back."
+        )
+        click.confirm(question, abort=True, err=True)
+    _report("Restored", with_database(file, _copying_to(database, only, replace=True)), as_json)
+
+
+@click.command()
+@click.argument("target", metavar="PATH|URL")
+@click.option("--replace", is_flag=True, help="Overwrite brains that are already there.")
+@every_brain_options
+@json_option
+def copy(target: str, replace: bool, database: str, only: str | None, as_json: bool) -> None:
+    """Copy the database to another, such as from SQLite to PostgreSQL.
+
+    \b
+    Example:
+      markov copy --db markov.db postgresql://markov@localhost/markov
+    """
+    _report("Copied", with_database(database, _copying_to(target, only, replace=replace)), as_json)
+
+
+def _copying_to(
+    location: str, only: str | None, *, replace: bool
+) -> "Callable[[Database], Awaitable[dict[str, int]]]":
+    from markov import Brains
+    from markov.keeping import copies
+
+    async def work(source: "Database") -> dict[str, int]:
+        async with Brains.open(location) as target:
+            copied = await copies.copy(source, target.database, only, replace=replace)
+            await target.erase()
+            for name in copied:
+                await target[name].compile()
+                target[name].replica.unload()
+        return copied
+
+    return work
+
+
+def _report(verb: str, copied: dict[str, int], as_json: bool) -> None:
+    messages = sum(copied.values())
+    if as_json:
+        emit_json({"brains": len(copied), "messages": messages})
+    else:
+        say(f"{verb} {counted(len(copied), 'brain')} with {counted(messages, 'message')}.")

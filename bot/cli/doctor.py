@@ -1,0 +1,93 @@
+"""The commands that say whether all is well."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import click
+
+from bot.cli.keeping import every_brain_options, with_database
+from bot.cli.options import json_option
+from bot.cli.output import counted, emit_json, say
+from markov.errors import StoreError
+
+if TYPE_CHECKING:
+    from markov.store.database import Database
+
+
+class Finding(NamedTuple):
+    check: str
+    ok: bool
+    detail: str
+
+
+@click.command()
+@click.option("--repair", is_flag=True, help="Rebuild any index that is wrong.")
+@every_brain_options
+@json_option
+def doctor(repair: bool, database: str, only: str | None, as_json: bool) -> None:
+    """Check the settings, the database, and each index against its messages.
+
+    \b
+    Example:
+      markov doctor --repair
+    """
+    findings = list(_check_settings())
+    try:
+        findings += with_database(database, lambda opened: _check_stored(opened, only, repair))
+    except StoreError as error:
+        findings.append(Finding("database", False, str(error)))
+    _report(findings, as_json)
+
+
+def _check_settings() -> Iterator[Finding]:
+    from bot.cli.running import serve
+
+    problems = []
+    try:
+        serve.make_context("serve", [])
+    except click.UsageError as error:
+        problems.append(error.format_message())
+    token = os.environ.get("DISCORD_TOKEN", "").strip()
+    if token and (token.count(".") != 2 or " " in token or not token.isascii()):
+        problems.append("DISCORD_TOKEN does not look like a bot's token: three parts, with dots.")
+    if os.name == "posix" and (file := Path(".env")).exists() and file.stat().st_mode & 0o004:
+        problems.append("Other users may read .env. Run `chmod 600 .env`.")
+    note = "" if token else " There is no DISCORD_TOKEN, which only `markov serve` needs."
+    yield from _findings("settings", problems, f"They can be used.{note}")
+
+
+async def _check_stored(database: "Database", only: str | None, repair: bool) -> list[Finding]:
+    from markov import Brain
+    from markov.keeping.checkup import index_problem
+    from markov.keeping.copies import names_in
+
+    names = await names_in(database, only)
+    findings = _findings("database", await database.problems(), f"{database.name} is sound.")
+    for name in names:
+        brain, check = Brain(database, name), f"brain {name}"
+        size = counted(await brain.count(), "message")
+        if not (problem := await index_problem(database, brain.replica)):
+            findings.append(Finding(check, True, f"{size}, and no index that disagrees."))
+        elif repair:
+            await brain.replica.drop_index()
+            await brain.compile()
+            findings.append(Finding(check, True, f"{problem} It has been rebuilt."))
+        else:
+            findings.append(Finding(check, False, f"{problem} Run `markov doctor --repair`."))
+    return findings
+
+
+def _findings(check: str, problems: list[str], otherwise: str) -> list[Finding]:
+    return [Finding(check, False, p) for p in problems] or [Finding(check, True, otherwise)]
+
+
+def _report(findings: list[Finding], as_json: bool) -> None:
+    for finding in findings:
+        if as_json:
+            emit_json(finding._asdict())
+        else:
+            say(f"{'ok' if finding.ok else 'PROBLEM':7} {finding.check}: {finding.detail}")
+    if not all(finding.ok for finding in findings):
+        raise click.exceptions.Exit(1)

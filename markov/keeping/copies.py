@@ -1,0 +1,65 @@
+"""Backing up, restoring and moving: all three copy brains from one database to another."""
+
+import asyncio
+import os
+import tempfile
+from pathlib import Path
+
+from markov.errors import InputError, StoreError
+from markov.store import brains
+from markov.store.copying import copy_brain
+from markov.store.database import Database
+
+
+async def copy(
+    source: Database, target: Database, only: str | None = None, *, replace: bool = False
+) -> dict[str, int]:
+    """Copy every brain, or `only` one, and return how many messages each has.
+
+    Each is copied whole or not at all, as it was at one moment, while others go on using it.
+    """
+    if _address(source) == _address(target):
+        raise InputError(f"{source.name} cannot be copied onto itself.")
+    names = await names_in(source, only)
+    if not replace and (taken := set(names) & set(await names_in(target))):
+        raise InputError(
+            f"{target.name} already has the brain {min(taken)!r}. Use --replace to overwrite it."
+        )
+    copied = {}
+    for name in names:
+        async with target.writing(name) as writing, source.snapshot() as reading:
+            copied[name] = await copy_brain(reading, writing, name)
+    return copied
+
+
+async def back_up(source: Database, path: Path, only: str | None = None) -> dict[str, int]:
+    """Write a new SQLite file, which appears under its name only once it is complete."""
+    if await asyncio.to_thread(os.path.lexists, path):
+        raise InputError(f"{path} already exists. Give the backup a new name.")
+    try:
+        with tempfile.TemporaryDirectory(prefix="unfinished-backup-", dir=path.parent) as folder:
+            unfinished = Path(folder, path.name)
+            async with Database.open(unfinished) as target:
+                copied = await copy(source, target, only)
+            # Closing moves the log into the file, and says nothing if the disk is too full for it.
+            if target.size_on_disk() != (await asyncio.to_thread(unfinished.stat)).st_size:
+                raise StoreError(f"Cannot write {path}: the disk is full or failing.")
+            await asyncio.to_thread(unfinished.rename, path)
+    except OSError as error:
+        raise StoreError(f"Cannot write {path}: {error.strerror}.") from None
+    return copied
+
+
+async def names_in(database: Database, only: str | None = None) -> list[str]:
+    """All the brains, or `only` one, which must exist."""
+    async with database.reading() as connection:
+        names = await brains.names(connection)
+    if only is not None and only not in names:
+        raise InputError(f"{database.name} has no brain {only!r}. `markov brains` lists them.")
+    return names if only is None else [only]
+
+
+def _address(database: Database) -> object:
+    if database.in_memory:
+        return database
+    return database.path.resolve() if database.path else database.url

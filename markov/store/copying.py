@@ -1,0 +1,43 @@
+"""Copying a brain's rows from one database to another, of either kind."""
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from markov.selection import Selection
+from markov.store import brains, indexes, messages, records
+from markov.store.dialects.bulk import insert_rows
+from markov.store.tables import messages as message_table
+
+_EVERYTHING = Selection(everything=True)
+
+
+async def copy_brain(source: AsyncConnection, target: AsyncConnection, name: str) -> int:
+    """Make the brain in `target` what it is in `source`. Returns how many messages that is.
+
+    Revisions go on from the target's own, so a process that has the brain loaded sees an ordinary
+    forgetting and learning, and follows.
+    """
+    old, new = await brains.head(source, name), await brains.head_for_writing(target, name)
+    shift = new.revision and new.revision + 1
+    if await messages.remove(target, new.id, shift, _EVERYTHING, for_good=False):
+        await brains.set_revisions(target, new.id, removed_at=shift)
+    await messages.unbar_all(target, new.id)
+    await records.drop_all(target, new.id)
+
+    after = copied = 0
+    while page := await messages.page(source, old.id, after, _EVERYTHING):
+        rows = [(new.id, row[-1] + shift, *row[:-1]) for row in page]
+        await insert_rows(target, message_table, rows)
+        after, copied = page[-1][-1], copied + len(page)
+    async for identities in messages.all_barred(source, old.id):
+        await messages.bar(target, new.id, identities)
+    for kind in await records.kinds(source, old.id):
+        await records.write(target, new.id, kind, await records.read(source, name, kind))
+    for variant, revision in (await indexes.revisions(source, old.id)).items():
+        # An index from before a removal holds forgotten words, and shifting changes its serials.
+        if revision >= old.removed_at and not shift:
+            _, parts = await indexes.load(source, old.id, variant)
+            await indexes.save(target, new, variant, revision, b"".join(parts))
+    await brains.set_revisions(
+        target, new.id, revision=old.revision + shift, bans_version=new.bans_version + 1
+    )
+    return copied
