@@ -12,11 +12,11 @@ from markov.corpus.packing import pack, unpack
 from markov.errors import InputError, MarkovError, UnreadableFileError
 from markov.lm import arpa, evaluation, scoring, statistics, suggesting
 from markov.lm.blend import Blend
-from markov.lm.draft import TYPED, Draft
 from markov.lm.predictor import Predictor, Predictors
 from markov.lm.preparing import Preparations
 from markov.lm.replies import replying
-from markov.lm.speaker import Speaker
+from markov.lm.speaking.draft import TYPED, Draft
+from markov.lm.speaking.speaker import Speaker
 from markov.message import Message, as_message
 from markov.options import MAX_SENTENCES, Options, Settings, check_number
 from markov.results import Candidates, Evaluation, Ngram, Score, Stats, Transition, Utterance

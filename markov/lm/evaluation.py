@@ -8,7 +8,7 @@ import numpy as np
 from markov.errors import InputError
 from markov.index.arrays import UNKNOWN, Floats, Ints
 from markov.index.census import count_ngrams, up_to
-from markov.lm.adaptive import AdaptiveModel
+from markov.lm.adaptive.model import AdaptiveModel
 from markov.lm.blend import Blend
 from markov.lm.conversation import Conversation, in_one_stream, message_starts, predicted
 from markov.lm.guessing import guesses, guesses_in

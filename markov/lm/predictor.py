@@ -8,7 +8,7 @@ import numpy as np
 from markov.corpus.corpus import Corpus
 from markov.index.arrays import Floats, Ints
 from markov.index.view import View
-from markov.lm.adaptive import AdaptiveModel
+from markov.lm.adaptive.model import AdaptiveModel
 from markov.lm.blend import Blend
 from markov.lm.ngram import NgramModel, Prediction
 from markov.options import Settings

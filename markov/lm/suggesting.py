@@ -10,8 +10,8 @@ from markov.index.table import Table
 from markov.lm.blend import Blend
 from markov.lm.predictor import Predictor, ngram_model
 from markov.lm.sampling import is_plain, reshape
+from markov.lm.speaking.voice import spoken
 from markov.lm.statistics import named
-from markov.lm.voice import spoken
 from markov.options import Settings
 from markov.results import Candidate, Candidates, Transition
 

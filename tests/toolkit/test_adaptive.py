@@ -3,8 +3,8 @@ import pytest
 
 from markov import Message, Model, Tokeniser
 from markov.index.arrays import START
+from markov.lm.adaptive.mixing import Mixer
 from markov.lm.conversation import Conversation
-from markov.lm.mixing import Mixer
 from markov.options import Settings
 from tests.toolkit.helpers import chatter, distribution
 

@@ -8,16 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from markov.corpus.ledger import NONE
+from markov.corpus.vocabulary import Vocabulary
 from markov.index.arrays import END, START, Flags, Floats, Ints, pairs
 from markov.lm.blend import Blend
-from markov.lm.novelty import longest_quote
 from markov.lm.replies.pool import Pool
 from markov.lm.replies.topic import Topic
-from markov.lm.voice import spoken
+from markov.lm.speaking.novelty import longest_quote
+from markov.lm.speaking.voice import spoken
 from markov.options import Settings
 from markov.text.kinds import Kind
 
 _ends_sentence = re.compile(r"[.!?…。！？]+").fullmatch
+_parts = re.compile(r"[^\s./@,:`-]+").findall
 _asks = re.compile(r"[?？]").search
 _trails_off = re.compile(r"[,:;、]").fullmatch
 
@@ -37,14 +39,14 @@ class Lines:
         self.is_reply = (blend.corpus.ledger.rows["reply_to"][pool.messages] != NONE)[self.message]
 
         self.kind = vocabulary.kinds[self.tokens]
-        #: How much of a word it is: punctuation none, and a character of Japanese half.
-        self.size = np.select([self.kind == Kind.WORD, self.kind == Kind.GLYPH], [1.0, 0.5])
-        self.is_word = self.size > 0
         tokens_per_word = np.where(self.kind == Kind.GLYPH, 2, 1)
         self.longest_quote = longest_quote((lengths - 2)[self.message], tokens_per_word)
 
         # The distinct tokens, so that a fact about one is worked out once.
         types, self._type_of = np.unique(self.tokens, return_inverse=True)
+        #: How many words it makes: punctuation none, a glyph half, and "apt-get" two.
+        self.size = _sizes(vocabulary, types)[self._type_of]
+        self.is_word = self.size > 0
         marks = np.flatnonzero(vocabulary.kinds[types] == Kind.PUNCTUATION)
 
         def is_mark(test: Callable[[str], object]) -> Flags:
@@ -122,3 +124,12 @@ class Lines:
             probability = (counts[context] - 1 + 10 * probability) / (others + 10)
         surprise: Floats = -np.log(probability)
         return surprise
+
+
+def _sizes(vocabulary: Vocabulary, tokens: Ints) -> Floats:
+    kinds = vocabulary.kinds[tokens]
+    sizes = np.where(kinds == Kind.GLYPH, 0.5, 0)
+    words = (kinds == Kind.WORD) | (kinds == Kind.CODE)
+    texts = [vocabulary.tokens[token] for token in tokens[words].tolist()]
+    sizes[words] = [1 if text.isalnum() else len(_parts(text)) or 1 for text in texts]
+    return sizes

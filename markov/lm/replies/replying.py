@@ -8,15 +8,15 @@ import numpy as np
 
 from markov.index.arrays import Ints
 from markov.index.view import View
-from markov.lm.critic import Fault
-from markov.lm.draft import Draft
-from markov.lm.novelty import SEVERAL
 from markov.lm.replies.lines import Lines
 from markov.lm.replies.pool import gather
 from markov.lm.replies.splicing import best_splices
 from markov.lm.replies.topic import Topic, find_topic
-from markov.lm.speaker import Speaker
-from markov.lm.voice import spoken
+from markov.lm.speaking.critic import Fault
+from markov.lm.speaking.draft import Draft
+from markov.lm.speaking.novelty import SEVERAL
+from markov.lm.speaking.speaker import Speaker
+from markov.lm.speaking.voice import spoken
 
 _SPLICES, _FINALISTS = 400, 60
 # Added to a splice's score for each unit of doubt about its joint.
@@ -93,7 +93,7 @@ def _spliced(
 
 
 def _repeats_itself(words: tuple[int, ...], word_size: float) -> bool:
-    runs = list(pairwise(words) if word_size == 1 else pairwise(pairwise(words)))
+    runs = list(pairwise(words) if word_size >= 1 else pairwise(pairwise(words)))
     return len(set(runs)) < len(runs)
 
 

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from markov.index.arrays import START, Flags, Floats, Ints, pairs, ranges, run_starts
+from markov.index.arrays import END, START, Flags, Floats, Ints, pairs, ranges, run_starts
 from markov.lm.replies.lines import Lines
 from markov.lm.replies.topic import Topic
 from markov.options import Settings
+from markov.text.kinds import Kind
 
 # The score is a sum of these weights, each times the measure named.
 _COVERAGE = 28  # share of the topic's weight among the reply's keywords
@@ -25,6 +26,7 @@ _ODDITY = -0.2  # rarity of each other word, beyond that of an everyday one
 _ANSWERING = 3  # the head's message answers one like the prompt; the tail's counts half
 _SMALL_TALK = 12  # more of that, when the prompt is small talk
 _GREETS_BACK = 14  # it opens with the greeting that the prompt is
+_MIRRORS = -5  # it opens with the same two words as any other prompt
 _IS_REPLY = 1.2  # it answers anything at all
 _OVERLAP = 4  # log of the words shared at the joint
 _MIXED_MOOD = -3  # one half comes from a question and the other does not
@@ -111,6 +113,8 @@ def _halves(
         source += _SMALL_TALK * lines.answering**2
         worth += _GREETS_BACK * _greetings(lines, topic)
         noise = _CHANCE_IN_SMALL_TALK
+    else:
+        worth += _MIRRORS * _same_opening(lines, topic)
     noise *= settings.temperature
 
     def halves(total: Callable[[NDArray[Any]], NDArray[Any]], share: float) -> _Halves:
@@ -135,6 +139,12 @@ def _greetings(lines: Lines, topic: Topic) -> Flags:
     return greets & (topic.words <= _GREETING_WORDS) & (lines.answering[greets] > 0.5).any()
 
 
+def _same_opening(lines: Lines, topic: Topic) -> Flags:
+    first, second = [*topic.tokens, END, END][:2]
+    same: Flags = (lines.tokens == first) & (np.roll(lines.tokens, -1) == second)
+    return same & (lines.first == np.arange(len(same)))
+
+
 def _joints(lines: Lines, heads: _Halves, tails: _Halves, coverage_of: Floats) -> tuple[Ints, Ints]:
     """The best heads and tails that meet at one token, and those that meet at two."""
     places = np.arange(len(lines.tokens))
@@ -144,7 +154,8 @@ def _joints(lines: Lines, heads: _Halves, tails: _Halves, coverage_of: Floats) -
         promise = halves.score[usable] + _COVERAGE * coverage_of[halves.keywords[usable]]
         return usable[np.argsort(-promise, kind="stable")]
 
-    head = best_first(heads, (places - lines.first < lines.longest_quote) & (heads.words >= 2))
+    opens = (lines.kind[lines.first] != Kind.PUNCTUATION) & (heads.words >= 2)
+    head = best_first(heads, (places - lines.first < lines.longest_quote) & opens)
     tail = best_first(tails, (lines.last - places < lines.longest_quote) & (tails.words >= 1))
     one, two = lines.tokens, pairs(np.roll(lines.tokens, 1), lines.tokens)
     head, tail = np.concatenate([_meeting(keys, head, tail) for keys in (one, two)], axis=1)

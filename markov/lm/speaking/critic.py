@@ -5,9 +5,9 @@ from enum import IntEnum
 
 from markov.index.arrays import RESERVED
 from markov.lm.blend import Blend
-from markov.lm.draft import TYPED, Draft
-from markov.lm.novelty import Novelty
-from markov.lm.walker import Walker
+from markov.lm.speaking.draft import TYPED, Draft
+from markov.lm.speaking.novelty import Novelty
+from markov.lm.speaking.walker import Walker
 from markov.options import Settings
 from markov.text.kinds import REDACTED
 from markov.text.markup import unmatched

@@ -8,9 +8,9 @@ import numpy as np
 from markov.index.arrays import END, START, UNKNOWN, Context, Floats, Ints
 from markov.index.view import View
 from markov.lm.blend import Blend
-from markov.lm.draft import FORWARD, Draft
 from markov.lm.predictor import Predictor
 from markov.lm.sampling import draw, is_plain
+from markov.lm.speaking.draft import FORWARD, Draft
 from markov.options import Settings
 from markov.text.kinds import Kind
 

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from markov.errors import InputError, NothingToSayError
 from markov.index.arrays import END, START, UNKNOWN
 from markov.lm.blend import Blend
-from markov.lm.critic import Critic, Fault
-from markov.lm.draft import BACKWARD, FORWARD, TYPED, Draft
-from markov.lm.novelty import Novelty
 from markov.lm.predictor import Predictor
 from markov.lm.sampling import is_plain
-from markov.lm.steps import Steps
-from markov.lm.walker import Walker
+from markov.lm.speaking.critic import Critic, Fault
+from markov.lm.speaking.draft import BACKWARD, FORWARD, TYPED, Draft
+from markov.lm.speaking.novelty import Novelty
+from markov.lm.speaking.steps import Steps
+from markov.lm.speaking.walker import Walker
 from markov.options import Settings
 from markov.text.kinds import Kind
 
@@ -22,7 +22,9 @@ _GAP_WORDS = 6
 
 # Work is bounded by a count of candidates, not by the clock, so that a seed repeats.
 _TRIES = 40
-_TRIES_FOR_A_LENGTH = 400
+# A smoothed step weighs the whole vocabulary, and costs a hundred observed ones.
+_SMOOTHED_TRIES = 8
+_MORE_FOR_A_LENGTH = 10
 #: With no more messages than this, repeating one is better than breaking off.
 _TINY_BRAIN = 10
 
@@ -34,6 +36,7 @@ class Speaker:
         self.blend = blend
         self.settings = settings
         self.steps = Steps(blend, settings, predictor)
+        self._tries = _SMOOTHED_TRIES if predictor else _TRIES
         novelty = Novelty(blend.corpus, blend.whole)
         self.walker = Walker(blend, settings, self.steps, novelty)
         self.critic = Critic(blend, settings, novelty, self.walker)
@@ -87,11 +90,13 @@ class Speaker:
         if settings.raw:
             return attempt()
         has_length = self.critic.has_length
-        faults, best = self._best_of(attempt, _TRIES_FOR_A_LENGTH if has_length else _TRIES)
+        faults, best = self._best_of(
+            attempt, self._tries * (_MORE_FOR_A_LENGTH if has_length else 1)
+        )
         if faults >= Fault.CUT:
             walker.may_skip = True
             walker.may_recite |= self.blend.whole.messages <= _TINY_BRAIN
-            last_faults, last = self._best_of(attempt, _TRIES // 4)
+            last_faults, last = self._best_of(attempt, self._tries // 4)
             walker.may_skip, walker.may_recite = False, not settings.novelty
             if last_faults < faults:
                 faults, best = last_faults, last

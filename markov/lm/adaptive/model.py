@@ -8,10 +8,10 @@ import numpy as np
 from markov.corpus.corpus import Corpus
 from markov.index.arrays import START, UNKNOWN, Flags, Floats, Ints
 from markov.index.view import View
-from markov.lm.caches import CACHES, Past, recall_all
+from markov.lm.adaptive.caches import CACHES, Past, recall_all
+from markov.lm.adaptive.mixing import Mixer
 from markov.lm.compiled import ladder
 from markov.lm.conversation import Conversation, message_starts, predicted
-from markov.lm.mixing import Mixer
 from markov.lm.ngram import NgramModel, Prediction
 
 #: How many positions of the view the caches can see.

@@ -8,7 +8,7 @@ import numpy as np
 from markov.corpus.corpus import Corpus
 from markov.index.arrays import END, START, Ints
 from markov.index.view import View
-from markov.lm.draft import BACKWARD, FORWARD, Draft
+from markov.lm.speaking.draft import BACKWARD, FORWARD, Draft
 from markov.text.kinds import Kind
 
 #: What this many people have said is common speech, and free to use.

@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from markov.index.arrays import END, START
 from markov.lm.blend import Blend
-from markov.lm.draft import BACKWARD, FORWARD, TYPED, Draft
-from markov.lm.novelty import Novelty
-from markov.lm.steps import Steps, boundary
-from markov.lm.voice import spoken
+from markov.lm.speaking.draft import BACKWARD, FORWARD, TYPED, Draft
+from markov.lm.speaking.novelty import Novelty
+from markov.lm.speaking.steps import Steps, boundary
+from markov.lm.speaking.voice import spoken
 from markov.options import Settings
 from markov.text.kinds import Kind
 

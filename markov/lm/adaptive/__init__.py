@@ -1,0 +1,1 @@
+"""The `adaptive` smoothing: Kneser-Ney mixed with caches of the recent past."""
