@@ -63,7 +63,9 @@ def chat(options: "Options", stored: Stored, as_json: bool) -> None:
 )
 @json_option
 def serve(database: str, brain: str | None, memory: int, as_json: bool) -> None:
-    """Run the Discord bot, with DISCORD_TOKEN from the environment or a .env file.
+    """Run the Discord bot.
+
+    The token comes from DISCORD_TOKEN, in the environment or in a .env file.
 
     \b
     Example:

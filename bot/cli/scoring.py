@@ -1,5 +1,6 @@
 """The command that measures surprise."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -15,11 +16,17 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("text", type=TEXT, required=False)
 @click.option("--file", metavar="FILE", help="Score each line of this file.")
+@click.option("--brief", is_flag=True, help="Only the perplexity, which is much faster.")
 @library_options(*MODEL)
 @source_options
 @json_option
 def score(
-    text: str | None, file: str | None, options: "Options", source: Source, as_json: bool
+    text: str | None,
+    file: str | None,
+    brief: bool,
+    options: "Options",
+    source: Source,
+    as_json: bool,
 ) -> None:
     """Say how surprising a message is: its perplexity, word by word.
 
@@ -29,10 +36,13 @@ def score(
     """
     texts = texts_from(text, file, source)
     model, _ = source.load()
-    scores = model.score_all(texts, **options)
+    scores = model.score_all(texts, by_token=not brief, **options)
     if as_json:
         for result in scores:
             emit_json({**vars(result), "tokens": [token._asdict() for token in result.tokens]})
+        return
+    if brief:
+        sys.stdout.writelines(f"{result.perplexity:.4f}\n" for result in scores)
         return
 
     from rich.console import Console

@@ -92,6 +92,7 @@ def test_score(run, ask):
     assert usual["perplexity"] < odd["perplexity"]
     assert usual["percentile"] < 20 < 80 < odd["percentile"]
     assert [token["known"] for token in odd["tokens"]] == [False, True, False, True]
+    assert run("score", "zorblax the quibble", "--brief").stdout == f"{odd['perplexity']:.4f}\n"
     assert "more surprising than" in run("score", "hello there").stdout
     assert ask("score", "zorblax", "--smoothing", "mle")[0]["perplexity"] is None
 
