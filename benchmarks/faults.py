@@ -1,0 +1,45 @@
+"""`kill -9` at random moments of an import, a history job, a merge, a forget and a migration.
+
+    python -m benchmarks.faults [--kills 200] [--seed N]
+    .ci/postgres python -m benchmarks.faults --postgres
+
+It needs the `test` extra, and stops at the first brain that is not as it should be.
+"""
+
+import argparse
+import random
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tests.databases import new_schema
+from tests.operations.killing import JOBS, kill_during
+
+
+@contextmanager
+def new_file() -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield f"{folder}/brain.db"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--postgres", action="store_true")
+    arguments = parser.parse_args()
+    rng = random.Random(arguments.seed)
+    new_database = new_schema if arguments.postgres else new_file
+    for job in JOBS:
+        with new_database() as location:
+            _, duration = kill_during(job, location, None)
+        kills = 0
+        # A process that ended before the signal came does not count.
+        while kills < arguments.kills / len(JOBS):
+            with new_database() as location:
+                kills += kill_during(job, location, rng.uniform(0, duration))[0]
+        print(f"{type(job).__name__}: {kills} kills within {duration:.2f} s, all sound", flush=True)
+
+
+if __name__ == "__main__":
+    main()

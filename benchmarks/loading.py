@@ -1,0 +1,74 @@
+"""What the load benchmarks share: made-up chat, a bot's commands, and a watch on the event loop."""
+
+import asyncio
+import gc
+import itertools
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+
+import numpy as np
+
+from markov import Brain, Message
+
+_SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvwz" for vowel in "aeiou"]
+_ids = itertools.count(10**18)
+
+
+def word(rank: int) -> str:
+    rest, last = divmod(rank, len(_SYLLABLES))
+    return (word(rest) if rest else "") + _SYLLABLES[last]
+
+
+def chat(seed: int) -> Iterator[Message]:
+    """Endless messages of 11 words on average. Zipf's law keeps the vocabulary growing."""
+    rng, common = np.random.default_rng(seed), [word(rank) for rank in range(500)]
+    while True:
+        ranks = rng.zipf(1.3, rng.integers(2, 21)).tolist()
+        yield Message(
+            " ".join([common[rank] if rank < 500 else word(rank % 10**9) for rank in ranks]),
+            next(_ids),
+            channel=str(10**17 + ranks[0] % 20),
+            author=str(2 * 10**17 + ranks[1] % 5000),
+            time=datetime.now(UTC),
+        )
+
+
+async def command(brain: Brain, number: int) -> float:
+    """One of five commands in turn, as asked from a Discord channel. Returns its seconds."""
+    phrase, start = f"{word(number % 7 + 1)} {word(number % 97 + 1)}", time.perf_counter()
+    verb = (brain.generate, brain.complete, brain.reply, brain.next, brain.score)[number % 5]
+    await verb("" if number % 5 == 0 else phrase, audiences=[str(10**17 + n) for n in range(19)])
+    return time.perf_counter() - start
+
+
+async def ticks(per_second: float) -> AsyncIterator[int]:
+    """Keeps its pace however slow the rest is, as Discord would."""
+    start = time.perf_counter()
+    for number in itertools.count():
+        await asyncio.sleep(start + number / per_second - time.perf_counter())
+        yield number
+
+
+@asynccontextmanager
+async def watched(name: str) -> AsyncIterator[list[float]]:
+    """Prints how long the block took, its longest stall, and the latencies put in the list."""
+    longest, latencies = 0.0, []
+
+    async def tick() -> None:
+        nonlocal longest
+        while True:
+            before = time.perf_counter()
+            await asyncio.sleep(0.001)
+            longest = max(longest, time.perf_counter() - before)
+
+    gc.freeze()  # As `markov serve` does.
+    ticker, start = asyncio.create_task(tick()), time.perf_counter()
+    yield latencies
+    ticker.cancel()
+    line = f"{name}: {time.perf_counter() - start:.1f} s, longest stall {1000 * longest:.0f} ms"
+    if latencies:
+        median, high = 1000 * np.percentile(latencies, [50, 99])
+        line += f"; {len(latencies)} commands, median {median:.0f} ms, 99 % in {high:.0f} ms"
+    print(line, flush=True)

@@ -1,0 +1,3 @@
+from tests.cli.conftest import ask, run
+
+__all__ = ["ask", "run"]

@@ -1,0 +1,166 @@
+"""Jobs to kill at any moment, and what must hold afterwards. `benchmarks.faults` runs hundreds.
+
+A job calls `acknowledge(n)` once the library has told it that its first n steps are done.
+"""
+
+import asyncio
+import multiprocessing
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from markov import Brain, Model, training
+from markov.keeping.checkup import index_problem
+from markov.store import messages as message_queries
+from tests.chatter import bytes_on_disk, chatter
+
+MESSAGES = [
+    msgspec.structs.replace(message, text=f"{message.text} by{message.author}x")
+    for message in chatter(3000)
+]
+AS_FILE = msgspec.json.Encoder().encode_lines(MESSAGES)
+AUTHORS = [f"author{number}" for number in range(5)]
+KEPT = [message for message in MESSAGES if message.author not in AUTHORS]
+
+
+class Job:
+    #: What the brain holds once the job is done.
+    result = MESSAGES
+
+    async def prepare(self, location):
+        """Runs before the process that is killed."""
+
+    async def run(self, brain, acknowledge):
+        """Opening and closing the brain are part of every job."""
+
+    def check(self, stored, acknowledged):
+        assert stored == self.result[: len(stored)]
+        assert len(stored) >= acknowledged
+
+
+class Migration(Job):
+    result = []  # noqa: RUF012
+
+
+class Import(Job):
+    async def prepare(self, location):
+        async with Brain.open(location):
+            pass
+
+    async def run(self, brain, acknowledge):
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "chat.jsonl")
+            await asyncio.to_thread(file.write_bytes, AS_FILE)
+            await training.train(brain, [file], progress=lambda _, done, __: acknowledge(done))
+
+
+class History(Import):
+    """The writes of a Discord history job: a page of messages, then how far it has come."""
+
+    async def run(self, brain, acknowledge):
+        for start in range(await brain.records.get("job", "", int) or 0, len(MESSAGES), 100):
+            await brain.revise(MESSAGES[start : start + 100])
+            acknowledge(start + 100)
+            await brain.records.put("job", "", start + 100)
+
+
+class Merge(Job):
+    result = KEPT
+
+    async def prepare(self, location):
+        async with Brain.open(location) as brain:
+            await brain.learn(MESSAGES[:1000])
+            await brain.compile()
+            await brain.learn(MESSAGES[1000:])
+            for author in AUTHORS:
+                await brain.forget(author=author)
+            brain.writer.has_removed = False  # Or closing would erase, and with that merge.
+
+    async def run(self, brain, acknowledge):
+        await brain.compile()
+        await brain.erase()
+
+    def check(self, stored, acknowledged):
+        assert stored == KEPT
+
+
+class Forget(Job):
+    result = KEPT
+
+    async def prepare(self, location):
+        async with Brain.open(location) as brain:
+            await brain.learn(MESSAGES)
+            await brain.compile()
+
+    async def run(self, brain, acknowledge):
+        for number, author in enumerate(AUTHORS, 1):
+            await brain.forget(author=author)
+            acknowledge(number)
+        await brain.erase()
+
+    def check(self, stored, acknowledged):
+        possible = AUTHORS[:acknowledged], AUTHORS[: acknowledged + 1]
+        assert stored in [[m for m in MESSAGES if m.author not in gone] for gone in possible]
+
+
+JOBS = [Import(), History(), Merge(), Forget(), Migration()]
+
+
+def kill_during(job, location, seconds):
+    """Kill `job` after `seconds`, check the brain, and finish the job.
+
+    Returns whether it was still running, and for how long it had run.
+    """
+    asyncio.run(job.prepare(location))
+    acknowledged, started = _processes().RawValue("q"), _processes().Event()
+    process = _processes().Process(target=_work, args=(job, location, started, acknowledged))
+    process.start()
+    assert started.wait(60)
+    start = time.perf_counter()
+    process.join(seconds)
+    process.kill()
+    process.join()
+    elapsed = time.perf_counter() - start
+    assert process.exitcode in (0, -9)
+    asyncio.run(_check_and_finish(job, location, acknowledged.value))
+    return process.exitcode == -9, elapsed
+
+
+@cache
+def _processes():
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__, "alembic.command", "aiosqlite", "asyncpg"])
+    return context
+
+
+def _work(job, location, started, acknowledged):
+    async def work():
+        async with Brain.open(location) as brain:
+            await job.run(brain, lambda number: setattr(acknowledged, "value", number))
+
+    message_queries.PAGE = 200  # Many commits, for a kill to fall between.
+    started.set()
+    asyncio.run(work())
+
+
+async def _check_and_finish(job, location, acknowledged):
+    async with Brain.open(location) as brain:
+        job.check(await sound_contents(brain), acknowledged)
+        await job.run(brain, lambda _: None)
+        assert await sound_contents(brain) == job.result
+        if job.result is KEPT and brain.database.path:
+            on_disk = bytes_on_disk(brain.database.path)
+            assert not any(f"by{author}x".encode() in on_disk for author in AUTHORS)
+
+
+async def sound_contents(brain):
+    """The stored messages, once the database, the index and the counts agree with them."""
+    stored = [message async for message in brain.messages()]
+    assert await brain.database.problems() == []
+    assert await index_problem(brain.database, brain.replica) is None
+    if stored:
+        assert dict(await brain.ngrams(top=0)) == dict(Model.from_texts(stored).ngrams(top=0))
+    return stored

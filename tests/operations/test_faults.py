@@ -1,0 +1,128 @@
+"""Real processes that are killed, run out of disk, or share a database."""
+
+import asyncio
+import json
+import os
+import random
+import shutil
+import sqlite3
+import sys
+from contextlib import closing
+
+import pytest
+
+from markov import Brain, StoreError
+from tests.chatter import bytes_on_disk, chatter
+from tests.operations.killing import AS_FILE, JOBS, MESSAGES, kill_during, sound_contents
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="They need POSIX processes.")
+
+
+@pytest.fixture
+def chat_file(tmp_path):
+    (tmp_path / "chat.jsonl").write_bytes(AS_FILE)
+    return tmp_path / "chat.jsonl"
+
+
+async def markov(*arguments, status=0, before=(), **how):
+    """Its JSON, or its errors if it is meant to fail."""
+    process = await asyncio.create_subprocess_exec(
+        *map(str, (*before, sys.executable, "-m", "bot.cli", *arguments, "--json")),
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.PIPE,
+        **how,
+    )
+    output, errors = await process.communicate()
+    assert process.returncode == status, errors
+    assert b"Traceback" not in errors
+    return errors.decode() if status else json.loads(output)
+
+
+def disk_of(size):
+    """No file can grow beyond `size`, which needs no privileges and fails as a full disk does."""
+    import resource
+
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
+
+
+@pytest.mark.parametrize("job", JOBS, ids=lambda job: type(job).__name__)
+def test_a_killed_job_loses_nothing_and_can_be_finished(job, location):
+    kill_during(job, location, random.Random(type(job).__name__).uniform(0.02, 0.15))
+
+
+async def test_two_imports_at_once_into_a_new_database_count_each_message_once(location, chat_file):
+    reports = await asyncio.gather(*(markov("train", chat_file, "--db", location) for _ in "ab"))
+    assert sum(report["learned"] for report in reports) == len(MESSAGES)
+    async with Brain.open(location) as brain:
+        assert await sound_contents(brain) == MESSAGES
+
+
+async def test_train_and_forget_beside_a_process_that_keeps_answering(location, chat_file):
+    async with Brain.open(location) as brain:
+        await brain.learn("hello")
+        for arguments in (["train", chat_file], ["forget", "--author", "author1", "--yes"]):
+            other = asyncio.create_task(markov(*arguments, "--db", location))
+            while not other.done():
+                await brain.generate()
+                await asyncio.sleep(0.02)
+            await other
+        kept = [message for message in MESSAGES if message.author != "author1"]
+        assert (await sound_contents(brain))[1:] == kept
+        assert not brain.database.path or b"byauthor1x" not in bytes_on_disk(brain.database.path)
+
+
+async def test_a_full_disk_fails_with_a_sentence_and_changes_nothing(path, chat_file, tmp_path):
+    async with Brain.open(path) as brain:
+        await brain.learn(MESSAGES[:1500])
+    full = {"status": 1, **disk_of(100_000)}
+    assert "cannot be used" in await markov("train", chat_file, "--db", path, **full)
+    assert "Error" in await markov("backup", tmp_path / "backup.db", "--db", path, **full)
+    assert not list(tmp_path.glob("*backup*"))
+    async with Brain.open(path) as brain:
+        assert await sound_contents(brain) == MESSAGES[:1500]
+
+
+async def test_a_read_only_file_answers_but_does_not_learn(path, chat_file):
+    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    if as_user and not shutil.which("setpriv"):
+        pytest.skip("Root can write to any file.")
+    async with Brain.open(path) as brain:
+        await brain.learn("hello")
+    path.chmod(0o400)
+    before = path.read_bytes()
+    assert "readonly" in await markov("train", chat_file, "--db", path, before=as_user, status=1)
+    assert (await markov("generate", "--db", path, before=as_user))["text"] == "hello"
+    assert path.read_bytes() == before
+
+
+async def test_a_running_process_follows_a_restore(location, tmp_path):
+    async with Brain.open(location) as brain:
+        await brain.learn(MESSAGES[:100])
+        await brain.ban("w1")
+        await markov("backup", tmp_path / "backup.db", "--db", location)
+        await brain.learn(MESSAGES[100:200])
+        await brain.unban("w1")
+        await brain.compile()
+        await markov("restore", tmp_path / "backup.db", "--yes", "--db", location)
+        await brain.learn(later := chatter(300, seed=1))
+        assert await sound_contents(brain) == MESSAGES[:100] + later
+        assert await brain.ask(lambda _, bans: bans.phrases) == {"w1"}
+
+
+async def test_a_database_that_is_rolled_back_from_outside_is_loaded_again(path):
+    async with Brain.open(path) as brain:
+        await brain.learn(MESSAGES[:10])
+        with closing(sqlite3.connect(path)) as live, closing(sqlite3.connect(":memory:")) as old:
+            live.backup(old)
+            await brain.learn(MESSAGES[10:20])
+            await brain.generate()
+            old.backup(live)
+        assert await sound_contents(brain) == MESSAGES[:10]
+
+
+async def test_nothing_is_acknowledged_once_the_file_has_been_replaced(path, tmp_path):
+    async with Brain.open(path) as brain:
+        await brain.learn("hello")
+        shutil.copy(path, tmp_path / "other.db").replace(path)
+        with pytest.raises(StoreError, match="replaced while in use"):
+            await brain.learn("lost")
