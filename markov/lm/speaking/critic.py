@@ -27,7 +27,7 @@ class Fault(IntEnum):
     UNBALANCED = 2
     CUT = 4
     COPY = 8
-    #: It repeats a part of the prompt.
+    #: It repeats a part of the prompt, or of the two turns before it.
     ECHO = 16
     #: It is the prompt, or an earlier turn, word for word.
     PARROT = 32
@@ -47,7 +47,7 @@ class Critic:
         self._blend = blend
         self._authors = blend.corpus.ledger.authors
         self._said: list[list[int]] = []
-        self._prompt_runs: set[tuple[int, ...]] = set()
+        self._heard_runs: set[tuple[int, ...]] = set()
         self._settings = settings
         self._novelty = novelty
         self._tokens_per_word = walker.tokens_per_word
@@ -57,7 +57,7 @@ class Critic:
         forms = self._blend.corpus.tokeniser.forms
         turns = (self._blend.token_ids(forms(text)) for text in (prompt, *history[-_TURNS:]))
         self._said = [self._novelty.words(tokens) for tokens in turns]
-        self._prompt_runs = self._runs(self._said[0])
+        self._heard_runs = set().union(*map(self._runs, self._said[:1] + self._said[-2:]))
 
     def tidy(self, draft: Draft) -> int:
         """Take out stray marks and an opening "name:". Returns every fault but COPY."""
@@ -78,7 +78,7 @@ class Critic:
             Fault.SHORT * (short and not self.has_length)
             + Fault.UNBALANCED * bool(strays)
             + Fault.CUT * draft.cut
-            + Fault.ECHO * bool(self._prompt_runs and self._prompt_runs & self._runs(words))
+            + Fault.ECHO * bool(self._heard_runs and self._heard_runs & self._runs(words))
             + Fault.PARROT * bool(words and words in self._said)
             + Fault.FORBIDDEN * self._is_forbidden(draft)
         )
