@@ -76,10 +76,14 @@ class Corpus:
         self._version += 1
 
     def merged(self) -> "Corpus":
-        """The same live messages in one sorted base, with no trace of the forgotten ones."""
-        forms = self.index.forms
-        if self._forgotten_positions:
-            forms = forms[self.index.spread(self.ledger.rows["live"])]
+        """The same live messages in one sorted base, with no trace of the forgotten ones.
+
+        The result may share its parts with this corpus, so go on changing only one of the two.
+        """
+        self.vocabulary.release()
+        if not self._forgotten_positions:
+            return Corpus(self.vocabulary, Index(self.index.tokens, self.index.forms), self.ledger)
+        forms = self.index.forms[self.index.spread(self.ledger.rows["live"])]
         vocabulary, forms = self.vocabulary.reduced_to(forms)
         tokens = vocabulary.token_of[forms]
         ledger = self.ledger.compacted(_word_hashes(tokens, vocabulary))

@@ -94,6 +94,10 @@ class Vocabulary:
         )
         return reduced, used if forms.all() else (np.cumsum(forms, dtype=np.int32) - 1)[used]
 
+    def release(self) -> None:
+        """Free what only speeds up learning much at once."""
+        self._chunks.clear()
+
     def copy(self) -> "Vocabulary":
         return Vocabulary(self.tokeniser, self.forms[:], self.token_of, self.tokens[:], self.kinds)
 

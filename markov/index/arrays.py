@@ -71,7 +71,10 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 
 def pairs(high: Ints, low: Ints) -> Ints:
     """One sortable 64-bit key for each pair of 32-bit numbers."""
-    return (high.astype(np.int64) << 32) | low
+    keys = high.astype(np.int64)
+    keys <<= 32
+    keys |= low
+    return keys
 
 
 def scramble(values: Ints) -> Ints:

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -18,10 +20,11 @@ def sorted_plainly(tokens):
     return sorted(range(len(tokens)), key=lambda at: tokens[at : tokens.index(END, at) + 1])
 
 
-@given(messages)
-def test_sorting_equals_sorting_the_suffixes_themselves(texts):
+@given(messages, st.sampled_from([2, 7, 2**16]))
+def test_sorting_equals_sorting_the_suffixes_themselves(texts, part):
     tokens = laid_out(texts)
-    assert sort_suffixes(tokens).tolist() == sorted_plainly(tokens)
+    with patch("markov.index.suffixes._PART", part):
+        assert sort_suffixes(tokens).tolist() == sorted_plainly(tokens)
 
 
 @given(messages, messages)

@@ -142,7 +142,8 @@ def _greetings(lines: Lines, topic: Topic) -> Flags:
 def _same_opening(lines: Lines, topic: Topic) -> Flags:
     first, second = [*topic.tokens, END, END][:2]
     same: Flags = (lines.tokens == first) & (np.roll(lines.tokens, -1) == second)
-    return same & (lines.first == np.arange(len(same)))
+    same &= lines.first == np.arange(len(same))
+    return same
 
 
 def _joints(lines: Lines, heads: _Halves, tails: _Halves, coverage_of: Floats) -> tuple[Ints, Ints]:
