@@ -8,25 +8,16 @@ steady state, and during an import, a merge and an erasure.
 
 import argparse
 import asyncio
-import gc
 import tempfile
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
-from itertools import islice
 from pathlib import Path
 
-import msgspec
-
-from benchmarks.loading import chat, command, ticks, watched
+from benchmarks.loading import chat, command, ticks, watched, write_chat
 from benchmarks.measuring import resident_megabytes, run
+from bot.pauses import keep_pauses_short
 from markov import Brain, training
-
-
-def write_chat(file: Path, count: int, seed: int) -> Path:
-    with file.open("wb") as lines:
-        lines.writelines(msgspec.json.encode(m) + b"\n" for m in islice(chat(seed), count))
-    return file
 
 
 async def under_load(brain: Brain, name: str, work: Callable[[], Awaitable[object]]) -> None:
@@ -81,7 +72,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--db", help="An empty database. By default, a temporary SQLite file.")
     arguments = parser.parse_args()
-    gc.set_threshold(50_000)  # As the `markov` command does.
+    keep_pauses_short()
     with tempfile.TemporaryDirectory() as folder:
         location = arguments.db or f"{folder}/brain.db"
         history = write_chat(Path(folder, "history.jsonl"), arguments.messages, seed=0)

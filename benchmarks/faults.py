@@ -34,11 +34,12 @@ def main() -> None:
         with new_database() as location:
             _, duration = kill_during(job, location, None)
         kills = 0
-        # A process that ended before the signal came does not count.
         while kills < arguments.kills / len(JOBS):
             with new_database() as location:
-                kills += kill_during(job, location, rng.uniform(0, duration))[0]
-        print(f"{type(job).__name__}: {kills} kills within {duration:.2f} s, all sound", flush=True)
+                killed, elapsed = kill_during(job, location, rng.uniform(0, duration))
+            # A process that ended before the signal came does not count, but shows its duration.
+            kills, duration = (kills + 1, duration) if killed else (kills, elapsed)
+        print(f"{type(job).__name__}: {kills} kills, all sound", flush=True)
 
 
 if __name__ == "__main__":

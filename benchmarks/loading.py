@@ -1,13 +1,14 @@
 """What the load benchmarks share: made-up chat, a bot's commands, and a watch on the event loop."""
 
 import asyncio
-import gc
 import itertools
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from markov import Brain, Message
@@ -33,6 +34,14 @@ def chat(seed: int) -> Iterator[Message]:
             author=str(2 * 10**17 + ranks[1] % 5000),
             time=datetime.now(UTC),
         )
+
+
+def write_chat(file: Path, count: int, seed: int) -> Path:
+    with file.open("wb") as lines:
+        lines.writelines(
+            msgspec.json.encode(m) + b"\n" for m in itertools.islice(chat(seed), count)
+        )
+    return file
 
 
 async def command(brain: Brain, number: int) -> float:
@@ -63,7 +72,6 @@ async def watched(name: str) -> AsyncIterator[list[float]]:
             await asyncio.sleep(0.001)
             longest = max(longest, time.perf_counter() - before)
 
-    gc.freeze()  # As `markov serve` does.
     ticker, start = asyncio.create_task(tick()), time.perf_counter()
     yield latencies
     ticker.cancel()

@@ -198,7 +198,11 @@ class Brain:
                 bans = Bans(bans.phrases | more.phrases)
             return verb(model, *text, **own, **{**options, "bans": bans})
 
-        return await self.ask(question)
+        answer = await self.ask(question)
+        if verb in (Model.next, Model.score):
+            # These fit a smoothing to their view, which takes seconds on a large brain.
+            self.replica.warm_up = lambda model: model.next("", top=1, **options)
+        return answer
 
     async def _write(
         self,

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import threading
 from bisect import bisect_right
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from markov.corpus.corpus import Corpus
 from markov.corpus.ledger import Batch
 from markov.corpus.packing import MAGIC, pack, unpack
-from markov.errors import InputError, StoreError, UnreadableFileError
+from markov.errors import InputError, MarkovError, StoreError, UnreadableFileError
 from markov.model import Model
 from markov.store import brains, indexes, messages, records
 from markov.store.database import Database
@@ -23,6 +23,10 @@ from markov.text.tokeniser import RULES_VERSION, Tokeniser
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
+
+# Measured on brains that had answered each kind of question: caches weigh as much as the corpus.
+_WITH_CACHES = 2
+_AT_LEAST_BYTES = 200_000
 
 
 class Replica:
@@ -36,6 +40,8 @@ class Replica:
         #: Names the stored index. One made under other rules is never loaded.
         self.variant = f"{MAGIC[-1]}.{RULES_VERSION} {tokeniser.unit} {[int(f) for f in flags]}"
         self.after_use: Callable[[], None] = lambda: None
+        #: Done once to the next merged model before it takes over, so that nobody waits for it.
+        self.warm_up: Callable[[Model], object] | None = None
         self._database = database
         self.tokeniser = tokeniser
         self._model: Model | None = None
@@ -49,7 +55,7 @@ class Replica:
     @property
     def nbytes(self) -> int:
         """Roughly how much memory the loaded model takes."""
-        return self._model.corpus.nbytes if self._model else 0
+        return _WITH_CACHES * self._model.corpus.nbytes + _AT_LEAST_BYTES if self._model else 0
 
     async def ask(self, question: Callable[[Model, Bans], T]) -> T:
         """Run `question` in a worker thread, on a model that has every committed change."""
@@ -94,7 +100,7 @@ class Replica:
     def unload(self) -> None:
         """Free the model's memory, unless it is in use."""
         if not self._turn.locked() and not self._merging:
-            self._model = None
+            self._model = self.warm_up = None
 
     async def _caught_up(self) -> Model:
         async with self._database.reading() as connection:
@@ -108,21 +114,25 @@ class Replica:
         # Revisions go back only if the whole database was put back to an earlier state.
         if self._model is None or head.revision < self._revision:
             self._model, self._revision = await self._load(head.id)
-        model, since = self._model, self._revision
-        if head.revision > since:
-            after, more = since, True
-            while more:
-                async with self._database.reading() as connection:
-                    rows = await messages.added(connection, head.id, after, head.revision)
-                await self._work(replay, model.corpus, rows)
-                if more := len(rows) == messages.PAGE:
-                    after = rows[-1][-1]
-            if head.removed_at > since and len(model.corpus.ledger):
-                async with self._database.reading() as connection:
-                    serials = await messages.removed(connection, head.id, since, head.revision)
-                await self._work(unlearn, model.corpus, serials)
-            self._revision = head.revision
-        return model
+        self._revision = await self._follow(self._model.corpus, self._revision, head, self._work)
+        return self._model
+
+    async def _follow(
+        self, corpus: Corpus, since: int, head: brains.Head, work: Callable[..., Awaitable[None]]
+    ) -> int:
+        """Replay what was written after `since`, and return the revision that `corpus` is at."""
+        after, more = since, head.revision > since
+        while more:
+            async with self._database.reading() as connection:
+                rows = await messages.added(connection, head.id, after, head.revision)
+            await work(replay, corpus, rows)
+            if more := len(rows) == messages.PAGE:
+                after = rows[-1][-1]
+        if head.removed_at > since and len(corpus.ledger):
+            async with self._database.reading() as connection:
+                serials = await messages.removed(connection, head.id, since, head.revision)
+            await work(unlearn, corpus, serials)
+        return max(since, head.revision)
 
     async def _load(self, brain: int) -> tuple[Model, int]:
         async with self._database.reading() as connection:
@@ -164,9 +174,18 @@ class Replica:
                 snapshot = await self._work(model.corpus.snapshot)
             merged = await asyncio.to_thread(snapshot.merged)
             data = await asyncio.to_thread(pack, merged)
+            # What was written meanwhile is replayed now, while the old model still answers.
+            async with self._database.reading() as connection:
+                head = await brains.head(connection, self.name)
+            reached = await self._follow(merged, revision, head, asyncio.to_thread)
+            successor, warm_up, self.warm_up = Model.from_corpus(merged), self.warm_up, None
+            if warm_up:
+                with suppress(MarkovError):
+                    await asyncio.to_thread(warm_up, successor)
             async with self._turn:
-                # What was written meanwhile is replayed before the next answer.
-                self._model, self._revision = Model.from_corpus(merged), revision
+                self._model, self._revision = successor, reached
+            # Or the old model would stay in memory for as long as the write has to wait.
+            del model, snapshot
             await self._store(data, revision)
         except StoreError as error:
             log.warning("The index of brain %s was not merged. %s", self.name, error)

@@ -7,6 +7,7 @@ from typing import Any, get_type_hints
 import msgspec
 from sqlalchemy import (
     BigInteger,
+    BindParameter,
     ColumnElement,
     Select,
     and_,
@@ -23,7 +24,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from markov.message import is_discord_id, microseconds, plain_id, serial_in
 from markov.selection import Selection
-from markov.store.dialects.bulk import as_json, insert_rows, one_of
+from markov.store.dialects.bulk import Values, as_json, insert_rows, one_of
 from markov.store.rows import Row
 from markov.store.tables import forgotten, messages, removals, without_nul
 
@@ -42,6 +43,23 @@ _FIELDS = (*get_type_hints(Row).values(), int)
 _decode_rows = msgspec.json.Decoder(list[tuple[_FIELDS]], strict=False).decode  # type: ignore[valid-type]
 
 
+def _has_identity(brain: int | BindParameter[int], identities: Values) -> ColumnElement[bool]:
+    # Asked directly, SQLite would rather scan the brain by its primary key than use the index.
+    other = _SAME_TABLE.c
+    serials = select(other.serial).where(other.brain == brain, one_of(other.identity, identities))
+    return messages.c.serial.in_(serials)
+
+
+# Built once: building a statement takes longer than running it, and leaves cyclic garbage.
+_WITH_IDENTITIES = as_json(_ROWS.where(_has_identity(bindparam("brain"), bindparam("identities"))))
+_BARRED = as_json(
+    select(forgotten.c.identity).where(
+        forgotten.c.brain == bindparam("brain"),
+        one_of(forgotten.c.identity, bindparam("identities")),
+    )
+)
+
+
 async def add(connection: AsyncConnection, brain: int, after: int, rows: Sequence[Row]) -> None:
     """Insert `rows` with the serials that follow `after`."""
     values = [(brain, serial, *row) for serial, row in enumerate(rows, after + 1)]
@@ -52,8 +70,7 @@ async def with_identities(
     connection: AsyncConnection, brain: int, identities: Sequence[int]
 ) -> dict[int, tuple[Row, int]]:
     """The stored row and the serial for each of `identities` that has one."""
-    query = as_json(_ROWS.where(_has_identity(brain, identities)))
-    rows = await _rows(connection, query, brain=brain)
+    rows = await _rows(connection, _WITH_IDENTITIES, brain=brain, identities=identities)
     return {row[0]: (Row(*row[:-1]), row[-1]) for row in rows}
 
 
@@ -111,20 +128,19 @@ async def removed(connection: AsyncConnection, brain: int, after: int, last: int
     query = select(removals.c.serial).where(
         removals.c.brain == brain, removals.c.revision > after, removals.c.revision <= last
     )
-    return await _numbers(connection, query)
+    return await _numbers(connection, as_json(query))
 
 
 async def barred(connection: AsyncConnection, brain: int, identities: Sequence[int]) -> set[int]:
     """Those of `identities` that must not be learned again."""
-    query = select(forgotten.c.identity).where(forgotten.c.brain == brain)
-    return set(await _numbers(connection, query.where(one_of(forgotten.c.identity, identities))))
+    return set(await _numbers(connection, _BARRED, brain=brain, identities=identities))
 
 
 async def all_barred(connection: AsyncConnection, brain: int) -> AsyncIterator[list[int]]:
     """In pages."""
     identity = forgotten.c.identity
     query = first = select(identity).where(forgotten.c.brain == brain).order_by(identity)
-    while identities := await _numbers(connection, query.limit(PAGE)):
+    while identities := await _numbers(connection, as_json(query.limit(PAGE))):
         yield identities
         query = first.where(identity > max(identities))
 
@@ -139,23 +155,18 @@ async def unbar_all(connection: AsyncConnection, brain: int) -> None:
 
 
 async def _rows(
-    connection: AsyncConnection, query: Select[str], **parameters: int
+    connection: AsyncConnection, query: Select[str], **parameters: object
 ) -> list[Sequence[Any]]:
     encoded = (await connection.execute(query, parameters)).scalar_one()
     return sorted(_decode_rows(encoded), key=itemgetter(-1))
 
 
-async def _numbers(connection: AsyncConnection, query: Select[Any]) -> list[int]:
-    encoded = (await connection.execute(as_json(query))).scalar_one()
+async def _numbers(
+    connection: AsyncConnection, query: Select[str], **parameters: object
+) -> list[int]:
+    encoded = (await connection.execute(query, parameters)).scalar_one()
     # Flattened as text: a list for each of a million numbers would stall the event loop.
     return msgspec.json.decode(f"[{encoded.translate(_NO_BRACKETS)}]", type=list[int])
-
-
-def _has_identity(brain: int, identities: Sequence[int]) -> ColumnElement[bool]:
-    # Asked directly, SQLite would rather scan the brain by its primary key than use the index.
-    other = _SAME_TABLE.c
-    serials = select(other.serial).where(other.brain == brain, one_of(other.identity, identities))
-    return messages.c.serial.in_(serials)
 
 
 def _conditions(brain: int, selection: Selection) -> Iterator[ColumnElement[bool]]:

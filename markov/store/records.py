@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from markov.store.dialects.bulk import one_of
@@ -10,16 +10,20 @@ from markov.store.tables import brains, records, without_nul
 
 OPT_OUT, BAN = "opt-out", "ban"
 
+_READ = select(records.c.key, records.c.value).where(
+    records.c.brain == brains.c.id,
+    brains.c.name == bindparam("name"),
+    records.c.kind == bindparam("kind"),
+)
+_READ_ONE = _READ.where(records.c.key == bindparam("key"))
+
 
 async def read(
     connection: AsyncConnection, name: str, kind: str, key: str | None = None
 ) -> dict[str, str]:
     """A brain's values of one kind, by key: all of them, or the one with `key`."""
-    query = select(records.c.key, records.c.value).where(
-        records.c.brain == brains.c.id, brains.c.name == name, records.c.kind == kind
-    )
-    query = query if key is None else query.where(records.c.key == key)
-    return dict((await connection.execute(query)).all())
+    query = _READ if key is None else _READ_ONE
+    return dict((await connection.execute(query, {"name": name, "kind": kind, "key": key})).all())
 
 
 async def write(

@@ -8,18 +8,30 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import ARRAY, JSON, ColumnElement, Select, Table, Text, literal, select
+from sqlalchemy import (
+    ARRAY,
+    JSON,
+    BindParameter,
+    ColumnElement,
+    Select,
+    Table,
+    Text,
+    select,
+    type_coerce,
+)
 from sqlalchemy.ext.asyncio import AsyncConnection
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
+Values = Sequence[int | str] | BindParameter[Any]
+
 _ROWS_PER_STATEMENT = 500
 
 
-def one_of(target: ColumnElement[Any], values: Sequence[int | str]) -> ColumnElement[bool]:
+def one_of(target: ColumnElement[Any], values: Values) -> ColumnElement[bool]:
     """`target IN values`, with the values as one parameter: there is no limit to how many."""
-    listed = literal(values, ARRAY(target.type).with_variant(JSON(), "sqlite"))
+    listed = type_coerce(values, ARRAY(target.type).with_variant(JSON(), "sqlite"))
     return _OneOf(target, listed)
 
 

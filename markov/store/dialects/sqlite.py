@@ -27,7 +27,7 @@ class Sqlite:
             raise StoreError("An SQLite URL takes only a path, as in sqlite:///markov.db.")
         self.in_memory = url.database in (None, "", ":memory:")
         self.path = None if self.in_memory else Path(str(url.database)).absolute()
-        self.url = url.set(drivername="sqlite+aiosqlite", database=self.path and str(self.path))
+        self.url = url.set(drivername="sqlite+aiosqlite", database=str(self.path or ""))
         self.name = f"The database {url.database if self.path else 'in memory'}"
         # Parameters are hidden because they hold message text, which must not reach a log.
         self.engine = create_async_engine(

@@ -1,0 +1,14 @@
+"""Setting the interpreter up for a process that has to answer promptly."""
+
+import gc
+import sys
+
+
+def keep_pauses_short() -> None:
+    """Call it once everything is imported."""
+    # A full collection stalls the event loop for as long as it takes to walk every loaded module.
+    gc.freeze()
+    # The larger threshold that suits a batch command makes each young collection a stall too.
+    gc.set_threshold(5000)
+    # A query passes between threads many times, and beside a busy one waits this long each time.
+    sys.setswitchinterval(0.001)
