@@ -10,7 +10,8 @@ import click
 from bot.cli.keeping import every_brain_options, with_database
 from bot.cli.options import json_option
 from bot.cli.output import counted, emit_json, say
-from markov.errors import StoreError
+from bot.cli.running import serve, shard_ids_option
+from markov.errors import InputError, StoreError
 
 if TYPE_CHECKING:
     from markov.store.database import Database
@@ -41,12 +42,43 @@ def doctor(repair: bool, database: str, only: str | None, as_json: bool) -> None
     _report(findings, as_json)
 
 
+@click.command()
+@shard_ids_option
+@every_brain_options
+@json_option
+def health(shard_ids: list[int] | None, database: str, only: str | None, as_json: bool) -> None:
+    """Exit with 0 if the bot is connected to Discord and can write. For supervisors.
+
+    With --brain, that brain must exist too.
+
+    \b
+    Example:
+      markov health --db /var/lib/markov/markov.db
+    """
+    from markov.keeping.copies import names_in
+    from markov.keeping.health import pulses
+
+    async def read(opened: "Database") -> dict[int, bool]:
+        if only is not None:
+            await names_in(opened, only)
+        return await pulses(opened)
+
+    beating, findings = with_database(database, read), []
+    for shard in shard_ids or list(beating) or [0]:
+        problems = [] if beating.get(shard) else ["Stopped, disconnected or unable to write."]
+        findings += _findings(f"shard {shard}", problems, "Connected and writing.")
+    _report(findings, as_json)
+
+
 def _check_settings() -> Iterator[Finding]:
-    from bot.cli.running import serve
+    from bot.shards import Shards
 
     problems = []
     try:
-        serve.make_context("serve", [])
+        settings = serve.make_context("serve", []).params
+        Shards(settings["shard_ids"], settings["shard_count"])
+    except InputError as error:
+        problems.append(str(error))
     except click.UsageError as error:
         problems.append(error.format_message())
     token = os.environ.get("DISCORD_TOKEN", "").strip()

@@ -60,6 +60,7 @@ class _Commands(click.Group):
         copying.restore,
         copying.copy,
         doctor.doctor,
+        doctor.health,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -18,6 +18,7 @@ from bot.discord_app.jobs import HistoryJob
 from bot.discord_app.server import Server
 from markov.brains import Brains
 from markov.errors import StoreError
+from markov.keeping import health
 
 log = logging.getLogger(__name__)
 
@@ -181,6 +182,12 @@ class MarkovBot(discord.AutoShardedClient):
             await job.save_position()
             if job.is_live:
                 job.resume()
+        if self.shard_count:
+            connected = {id: not shard.is_closed() for id, shard in self.shards.items()}
+            try:
+                await health.beat(self.brains.database, connected, self.shard_count)
+            except StoreError as error:
+                log.error("The heartbeat was not written. %s", error)
 
     async def _expire_and_erase(self) -> None:
         for server in list(self.servers.values()):

@@ -1,7 +1,6 @@
 """`markov serve`: running the bot until it is told to stop."""
 
 import asyncio
-import gc
 import logging
 import signal
 from contextlib import suppress
@@ -11,6 +10,8 @@ import discord
 
 from bot.discord_app.client import MarkovBot
 from bot.discord_app.commands import add_commands
+from bot.pauses import keep_pauses_short
+from bot.shards import ALL_SHARDS, Shards
 from markov.brains import Brains
 from markov.errors import MarkovError
 from markov.message import is_discord_id
@@ -25,7 +26,14 @@ _GET_A_TOKEN = (
 _WRONG_TOKEN = f"Discord does not accept this token: {_GET_A_TOKEN}"
 
 
-def serve(database: str, *, token: str | None, brain: str | None, memory_bytes: int) -> None:
+def serve(
+    database: str,
+    *,
+    token: str | None,
+    brain: str | None,
+    memory_bytes: int,
+    shards: Shards = ALL_SHARDS,
+) -> None:
     """Blocks until SIGTERM or Ctrl-C. Raises MarkovError if the bot cannot run."""
     token = (token or "").strip()
     if not token:
@@ -40,13 +48,14 @@ def serve(database: str, *, token: str | None, brain: str | None, memory_bytes: 
     discord.utils.setup_logging()
     logging.getLogger("alembic").setLevel(logging.WARNING)
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
-    # A full collection stalls the event loop for as long as it takes to walk every loaded module.
-    gc.freeze()
+    keep_pauses_short()
     with suppress(KeyboardInterrupt):
-        asyncio.run(_serve(database, token, brain, memory_bytes))
+        asyncio.run(_serve(database, token, brain, memory_bytes, shards))
 
 
-async def _serve(database: str, token: str, brain: str | None, memory_bytes: int) -> None:
+async def _serve(
+    database: str, token: str, brain: str | None, memory_bytes: int, shards: Shards
+) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         # Windows has no such handlers. There Ctrl-C cancels this task, which also closes the bot.
@@ -54,11 +63,12 @@ async def _serve(database: str, token: str, brain: str | None, memory_bytes: int
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
 
     async with Brains.open(database, memory_bytes) as brains:
+        brains.looks_after = shards.hold
         if brain is not None and not await brains[brain].count():
             raise MarkovError(
                 f"The brain {brain} is empty: run `markov train FILE --brain {brain}` first."
             )
-        async with MarkovBot(brains, brain) as bot:
+        async with MarkovBot(brains, brain, shard_ids=shards.ids, shard_count=shards.count) as bot:
             add_commands(bot)
             running = asyncio.create_task(_connect(bot, token))
             running.add_done_callback(lambda _: stop.set())

@@ -1,0 +1,16 @@
+FROM python:3.11-slim
+
+COPY . /source
+RUN pip install --no-cache-dir '/source[postgres]' \
+    && rm -r /source \
+    && useradd --uid 10001 --create-home markov \
+    && install -d -o markov -g markov -m 700 /data
+
+USER markov
+WORKDIR /data
+VOLUME /data
+ENV MARKOV_DB=/data/markov.db
+
+HEALTHCHECK --interval=1m --timeout=30s --start-period=5m CMD ["markov", "health"]
+ENTRYPOINT ["markov"]
+CMD ["serve"]
