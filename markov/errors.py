@@ -9,6 +9,11 @@ class InputError(MarkovError, ValueError):
     """An option or a text that cannot be used."""
 
 
+class BannedError(InputError):
+    def __init__(self) -> None:
+        super().__init__("That has a word in it that is banned here.")
+
+
 class UnreadableFileError(MarkovError):
     """A file that cannot be learned. The text names the file, the place and the cause."""
 

@@ -1,7 +1,7 @@
 """`Model`: the whole toolkit, synchronous and in memory."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -116,7 +116,10 @@ class Model:
     def generate(
         self, about: str = "", *, sentences: int = 1, **options: Unpack[Options]
     ) -> Utterance:
-        """A new message, with `about` somewhere in it. Several `sentences` make a paragraph."""
+        """A new message, with `about` somewhere in it. Several `sentences` make a paragraph.
+
+        Any limits of length hold for each sentence.
+        """
         check_number("sentences", sentences, 1, MAX_SENTENCES, whole=True)
         speaker = self._speaker(Settings(**options))
         draft = speaker.about(_checked(about))
@@ -127,7 +130,11 @@ class Model:
     def complete(self, phrase: str, **options: Unpack[Options]) -> Utterance:
         """Continue `phrase`. A `___` in it is a gap to fill: at the start, it grows leftwards."""
         speaker = self._speaker(Settings(**options))
-        return self._utterance(speaker.complete(_checked(phrase)), speaker)
+        said = self._utterance(speaker.complete(_checked(phrase)), speaker)
+        indent = (
+            phrase.removesuffix(phrase.lstrip()) if said.text.startswith(phrase.strip()) else ""
+        )
+        return replace(said, text=indent + said.text)
 
     def reply(
         self, text: str, *, history: Sequence[str] = (), **options: Unpack[Options]
@@ -176,13 +183,15 @@ class Model:
         self,
         test: Iterable[str | Message],
         *,
-        orders: Iterable[int] = (),
+        orders: Iterable[int] | int = (),
         smoothings: Iterable[str] = (),
         **options: Unpack[Options],
     ) -> list[Evaluation]:
         """How well each smoothing at each order predicts `test`, which is not learned."""
         settings = Settings(**options)
         messages = list(map(as_message, [test] if isinstance(test, str) else test))
+        orders = [orders] if isinstance(orders, int) else orders
+        smoothings = [smoothings] if isinstance(smoothings, str) else smoothings
         runs = evaluation.runs(settings, orders, smoothings, self.corpus.tokeniser.unit)
         return list(evaluation.evaluate(self._blend(settings), messages, runs))
 
@@ -215,6 +224,10 @@ class Model:
     def predictor(self, settings: Settings) -> Predictor:
         return self._predictors.get(self._blend(settings), settings)
 
+    def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[bytes, Tokeniser]]:
+        """For `copy.deepcopy` and multiprocessing."""
+        return _unpacked, (pack(self.corpus), self.corpus.tokeniser)
+
     def _blend(self, settings: Settings, *, damped: bool = False) -> Blend:
         return Blend(self._prepared.get(self.corpus, settings).corpus, settings, damped=damped)
 
@@ -236,6 +249,10 @@ class Model:
         self.corpus = corpus
         self._serial = corpus.ledger.last_serial
         self._predictors, self._prepared = Predictors(), Preparations()
+
+
+def _unpacked(data: bytes, tokeniser: Tokeniser) -> Model:
+    return Model.from_corpus(unpack(data, tokeniser))
 
 
 def _checked(text: str) -> str:

@@ -77,7 +77,7 @@ class Settings:
     top_p: float = 1.0
     seed: int | None = None
 
-    #: Plain samples, with none of the checks below but the maximum length.
+    #: Plain samples, cut off at a maximum length. The other settings below do not apply.
     raw: bool = False
     min_words: int = 0
     max_words: int | None = None

@@ -39,6 +39,10 @@ class Selection:
             raise InputError(
                 "Say which messages: by id, author, channel, phrase or time, or else all of them."
             )
+        if self.phrase is not None and not self.phrase.strip("* "):
+            raise InputError("The phrase to look for is empty.")
+        if not isinstance(self.before, datetime | None):
+            raise InputError(f"before must be a datetime, not {type(self.before).__name__}.")
 
     @property
     def ids(self) -> list[MessageId] | None:

@@ -8,14 +8,15 @@ from markov.corpus.ledger import NONE, Batch, Ledger
 from markov.corpus.vocabulary import Vocabulary
 from markov.index.arrays import START, Flags, Ints, pairs, scramble
 from markov.index.index import Index
-from markov.index.view import View
+from markov.index.view import NOWHERE, View
 from markov.message import Message
 from markov.selection import EVERYTHING, Scope, Selection
 from markov.text.bans import Bans
 from markov.text.kinds import Kind
 from markov.text.tokeniser import Tokeniser
 
-_REMEMBERED_VIEWS = 24
+# A view is a mask, and cheap to keep. Only the latest few also keep their answers.
+_REMEMBERED_VIEWS, _WARM_VIEWS = 256, 16
 _FORM_BYTES = 250
 # A merge sorts everything, so it waits until a fixed share has changed: the cost of learning or
 # forgetting a message then stays constant on average.
@@ -102,6 +103,8 @@ class Corpus:
         elif version != self._version:
             view.show(self._shown(scope))
         self._views[scope] = self._version, view
+        if len(self._views) > _WARM_VIEWS:
+            list(self._views.values())[-_WARM_VIEWS - 1][1].release()
         if len(self._views) > _REMEMBERED_VIEWS:
             del self._views[next(iter(self._views))]
         return view
@@ -131,14 +134,12 @@ class Corpus:
         return self.vocabulary.render(self.index.forms[start:end].tolist())
 
     def spellings(self, view: View) -> Ints:
-        """For each token id, the id of its commonest form in `view`."""
+        """For each token id, the id of its commonest form in `view`; in a tie, the first."""
         token_of = self.vocabulary.token_of
-        counts = view.form_counts(len(token_of))
-        # Counting forms from the end lets the earliest win a tie.
-        last = len(token_of) - 1
+        counts, firsts = view.form_counts(len(token_of)), view.form_firsts(len(token_of))
         best = np.zeros(len(self.vocabulary), np.int64)
-        np.maximum.at(best, token_of, pairs(counts, np.arange(last, -1, -1)))
-        return last - (best & 0xFFFFFFFF)
+        np.maximum.at(best, token_of, pairs(counts, NOWHERE - firsts))
+        return self.index.forms.take(NOWHERE - (best & NOWHERE), mode="clip")
 
     def _shown(self, scope: Scope) -> Flags:
         ledger, audiences = self.ledger, scope.audiences

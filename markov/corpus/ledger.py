@@ -167,8 +167,9 @@ class Ledger:
         return self._equal("author", self.authors.get(author))
 
     def in_channel(self, channel: str) -> Flags:
-        """The messages of a channel and of its threads."""
-        return self.in_places(lambda place: channel in (place.channel, place.parent))
+        """The messages of a channel and of its threads, and file text given to that channel."""
+        given = channel if is_discord_id(channel) else ""
+        return self.in_places(lambda p: channel in (p.channel, p.parent) or p.audience == given)
 
     def in_places(self, wanted: Callable[[Place], bool]) -> Flags:
         return np.array([wanted(p) for p in self.places.values], bool).take(self.rows["place"])

@@ -7,12 +7,14 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from markov.index.arrays import START, Context, Flags, Ints, pairs, run_starts
+from markov.index.arrays import RESERVED, START, Context, Flags, Ints, pairs, run_starts
 from markov.index.index import Index
 from markov.index.memory import Change, Memory
 from markov.index.table import Table
 
 Number = TypeVar("Number", bound=np.generic)
+
+NOWHERE = 2**31 - 1
 
 # Up to this many occurrences, a Python list is quicker than an array and not worth remembering.
 _FEW = 24
@@ -51,6 +53,10 @@ class View:
             self.changes += more + fewer
             self.size += more - fewer
             self._memory.record(came, gone, more + fewer)
+
+    def release(self) -> None:
+        """Free the remembered answers."""
+        self._memory = Memory(self.index)
 
     def occurrences(self, context: Context) -> Sequence[int]:
         """The positions where `context` starts, in the order learned."""
@@ -119,6 +125,37 @@ class View:
     def form_counts(self, size: int) -> Ints:
         return _padded(self._histogram("forms", self.index.forms), size)
 
+    def token_firsts(self, size: int) -> Ints:
+        """Where each token id first occurs, or NOWHERE. Break ties by this, never by the ids:
+        those also tell of hidden and forgotten messages.
+        """
+        firsts = _padded(self._firsts("tokens", self.index.tokens), size, NOWHERE)
+        firsts[:RESERVED] = 0
+        return firsts
+
+    def form_firsts(self, size: int) -> Ints:
+        return _padded(self._firsts("forms", self.index.forms), size, NOWHERE)
+
+    def _firsts(self, name: str, values: Ints) -> Ints:
+        def lowered(firsts: Ints, positions: Ints) -> Ints:
+            found = values[positions]
+            firsts = _padded(firsts, found.max(initial=0) + 1, NOWHERE)
+            np.minimum.at(firsts, found, positions)
+            return firsts
+
+        def find() -> Ints:
+            return lowered(np.empty(0, np.int64), np.flatnonzero(self.index.spread(self.shown)))
+
+        def update(firsts: Ints, change: Change) -> Ints:
+            gone = change.positions[change.signs < 0]
+            lost = values[gone[firsts[values[gone]] == gone]]
+            if _padded(self._histogram(name, values), len(firsts))[lost].any():
+                return find()
+            firsts[lost] = NOWHERE
+            return lowered(firsts, change.positions[change.signs > 0])
+
+        return self._memory.get(f"first {name}", (), find, update)
+
     def _histogram(self, name: str, values: Ints) -> Ints:
         def update(counts: Ints, change: Change) -> Ints:
             changed = values[change.positions]
@@ -183,7 +220,7 @@ def _updated_occurrences(occurrences: Sequence[int], change: Change) -> Sequence
     return np.concatenate([positions, came], dtype=np.int32).data
 
 
-def _padded(array: NDArray[Number], size: int) -> NDArray[Number]:
+def _padded(array: NDArray[Number], size: int, fill: int = 0) -> NDArray[Number]:
     if len(array) >= size:
         return array
-    return np.concatenate([array, np.zeros(size - len(array), array.dtype)])
+    return np.concatenate([array, np.full(size - len(array), fill, array.dtype)])

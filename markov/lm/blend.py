@@ -1,6 +1,7 @@
 """The views that one question is asked of, with their weights."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
@@ -30,6 +31,11 @@ class Blend:
             self.views.append(view)
             weights.append(weight)
         self.weights = [weight / sum(weights) for weight in weights]
+
+    @cached_property
+    def firsts(self) -> Ints:
+        """By token id, what breaks a tie between tokens."""
+        return self.whole.token_firsts(len(self.corpus.vocabulary))
 
     def token_ids(self, forms: Iterable[str]) -> list[int]:
         """A word learned only outside these views is as unknown as one never learned."""

@@ -156,7 +156,7 @@ class NgramModel:
 
     def release(self) -> None:
         """Give up the compiled n-grams, which are large, and keep the fitted constants."""
-        self._compiled, self._asked = [], (0, 0)
+        self._compiled, self._asked, self._unigrams = [], (0, 0), None
 
     def _is_worth_compiling(self, distributions: int) -> bool:
         """Whether constants are due, or so many more answers from tables would cost as much."""

@@ -17,7 +17,7 @@ DEFAULT_SMOOTHING = "kneser-ney"
 DEFAULT_ORDER = {"word": 3, "char": 6}
 ADAPTIVE_ORDER = {"word": 5, "char": 8}
 
-_REMEMBERED_MODELS = 16
+_REMEMBERED_MODELS = 128
 
 
 class LanguageModel(Protocol):

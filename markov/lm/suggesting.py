@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from markov.index.arrays import END, START, UNKNOWN, Floats
+from markov.index.arrays import END, START, UNKNOWN, Floats, Ints
 from markov.index.table import Table
 from markov.lm.blend import Blend
 from markov.lm.predictor import Predictor, ngram_model
@@ -25,7 +25,8 @@ def next_tokens(
     history = _history(blend, phrase)
     probability = predictor.distribution(history)
     if not is_plain(settings):
-        probability = reshape(probability, settings)
+        in_order = np.argsort(blend.firsts, kind="stable")
+        probability[in_order] = reshape(probability[in_order], settings)
     unknown = float(probability[UNKNOWN])
     probability[UNKNOWN] = 0
     order, table = ngram_model(blend.corpus, blend.whole, settings).longest_match(history)
@@ -34,7 +35,7 @@ def next_tokens(
     spellings = blend.corpus.spellings(blend.whole)
 
     def candidates() -> Iterator[Candidate]:
-        for token in _likeliest_first(probability, top):
+        for token in _likeliest_first(probability, blend.firsts, top):
             form = int(spellings[token])
             text: str | None = vocabulary.forms[form]
             if speakable:
@@ -70,7 +71,7 @@ def chain(blend: Blend, phrase: str, top: int, steps: int, settings: Settings) -
             if here in visited:
                 continue
             visited.add(here)
-            for row in np.argsort(-table.counts, kind="stable")[:top]:
+            for row in np.lexsort((blend.firsts[table.token], -table.counts))[:top]:
                 token, count = int(table.token[row]), int(table.counts[row])
                 there = name = named(corpus, [token])
                 if token != END:
@@ -88,10 +89,10 @@ def _history(blend: Blend, phrase: str) -> list[int]:
     return [START, *blend.token_ids(forms)]
 
 
-def _likeliest_first(probability: Floats, top: int) -> Iterator[int]:
+def _likeliest_first(probability: Floats, firsts: Ints, top: int) -> Iterator[int]:
     """The possible tokens. Sorting the whole vocabulary is put off until the first few run out."""
     few = min(top + 20, len(probability)) if top else len(probability)
     high = probability >= np.partition(probability, -few)[-few]
     for part in (high, ~high):
         tokens = np.flatnonzero(part & (probability > 0))
-        yield from tokens[np.argsort(-probability[tokens], kind="stable")].tolist()
+        yield from tokens[np.lexsort((firsts[tokens], -probability[tokens]))].tolist()

@@ -5,6 +5,9 @@ from enum import IntEnum
 #: What a secret is replaced by. It is a token of its own kind, and is never said.
 REDACTED = "[redacted]"
 
+#: Roughly, for wherever a length in words must serve every script and unit.
+GLYPHS_PER_WORD, CHARACTERS_PER_WORD = 2, 5
+
 
 class Kind(IntEnum):
     WORD = 0

@@ -7,7 +7,9 @@ from markov.text.kinds import REDACTED, Kind
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _KATAKANA = r"\p{Katakana}ーｰﾞﾟ"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}{_KATAKANA}\uFE0F\u20E3]]"
-_URL_PART = rf"[^\s<>\"`|()\[\]{_UNSPACED}{_KATAKANA}、。（）「」！？]"
+_URL_PART = r"[^\s<>\"`|()\[\]、。（）「」！？]"
+_URL_START = r"""(?i: [a-z0-9][a-z0-9+._-]{0,40}:// | www\.
+    | (?:[a-z0-9-]{1,40}\.){1,4} (?:com|org|net|edu|gov|io|gg|be|co|me|tv|ly|app|dev) / (?=\w) )"""
 
 # These may hold spaces. Each is one token, so that no walk can open one and leave it unclosed.
 _CODE = r"```.+?```|``[^\n]+?``|`[^`\n]+`"
@@ -28,7 +30,7 @@ _TOKENS = {
     Kind.SPOILER: _SPOILER,
     Kind.LINK: rf"""
         {_MASKED_LINK} | <https?://[^\s<>]+>
-      | (?i: (?:https?|ftp):// | www\. ) (?: {_URL_PART} | \({_URL_PART}*\) )+ (?<![.,;:!?'*_~])
+      | {_URL_START} (?: {_URL_PART} | [(\[]{_URL_PART}*[)\]] )+ (?<![.,;:!?'*_~])
     """,
     Kind.MENTION: rf"""
         <(?:@[!&]?|\#)\d+> | {_COMMAND} | <id:\w+> | @ (?:{_LETTER}|_)+ (?:[.-]{_LETTER}+)*
@@ -46,7 +48,7 @@ _TOKENS = {
     """,
     Kind.GLYPH: rf"(?=[{_UNSPACED}{_KATAKANA}]) \X",
     Kind.PUNCTUATION: r"""
-        [.!?…。！？]+ | \*+ | _+ | ~+ | -+ | =+ | `+ | \|+ | &+ | /+ | \\\S | (?=\S)\X
+        [.!?…。！？]+ | \*+ | _+ | ~+ | -+ | =+ | `+ | \|+ | &+ | /+ | \\[[:punct:]] | (?=\S)\X
     """,
 }
 _FLAGS = regex.VERBOSE | regex.DOTALL | regex.VERSION1

@@ -55,7 +55,11 @@ class Rule:
         if match["secret"] is None or not self.confirm(match):
             return match[0]
         start, end = match.span("secret")
-        return match.string[match.start() : start] + REDACTED + match.string[end : match.end()]
+        # Taking one end of a spoiler along would leave the rest of it in the open.
+        mark = "||" * (match["secret"].count("||") % 2)
+        return (
+            match.string[match.start() : start] + REDACTED + mark + match.string[end : match.end()]
+        )
 
 
 def _cut(text: str, rules: list[Rule]) -> str:
@@ -241,6 +245,9 @@ _PASSWORD = rf"""(?ix) (?=[pkwmschlп])  # the first letters of the words below,
     (?P<secret> (?P<quoted>{_QUOTED})
       | (?P<first> \S{{0,200}}[^\s.,;:?)"'] ) (?(verb) (?:(?<=[a-z]{{3}})\ {_ODD_WORD}){{0,6}} )
     )"""
+# Said the other way round, only a digit in the word tells it from "what is the password".
+_PASSWORD_FIRST = rf"""(?ix) (?<!\S) (?=\S{{0,60}}\d) (?P<secret> \S{{4,60}}+ )
+    \ (?:is|was)\ (?:the|my|our|your|his|her|their)\ (?:[\w-]{{1,20}}\ ){{0,2}}? {_PASSWORD_WORD}"""
 _UNSPACED_PASSWORD_WORDS = (
     "パスワード",
     "パスコード",
@@ -345,6 +352,7 @@ RULES = (
     Rule("card number", (_MANY_DIGITS,), re.compile(_CARD), _is_card),
     Rule("phone number", (_MANY_DIGITS,), re.compile(_PHONE), _is_phone),
     Rule("password", (*_PASSWORD_CLUES, "pin"), re.compile(_PASSWORD), _is_password),
+    Rule("password", _PASSWORD_CLUES, re.compile(_PASSWORD_FIRST)),
     Rule("password", _UNSPACED_PASSWORD_WORDS, re.compile(_UNSPACED_PASSWORD)),
     Rule(
         "token",

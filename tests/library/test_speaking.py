@@ -1,3 +1,4 @@
+import copy
 import random
 import re
 
@@ -159,9 +160,9 @@ def test_every_output_is_balanced_and_hides_spoilers():
 
 def test_emoji_come_out_whole():
     parts = ["nice", "<:blob_wave:123456789012345678>", "👨‍👩‍👧", "🇯🇵", ":)"]
-    model = Model.from_texts([" ".join(parts), " ".join(reversed(parts))])
+    model = Model.from_texts([" ".join(parts)])
     spoken = {part for text in said(model, 30) for part in text.split()}
-    assert set(parts[:4]) <= spoken <= set(parts)
+    assert spoken == set(parts)
 
 
 def test_mentions_and_links_are_not_said():
@@ -199,17 +200,75 @@ def test_a_banned_phrase_is_not_said_even_where_a_walk_would_form_it():
 @pytest.mark.parametrize("temperature", [0, 1])
 @pytest.mark.parametrize(
     "secret",
-    ["quibble snorts under violet kettles during midwinter", "I am going to quit my job on monday"],
+    [
+        "quibble snorts under violet kettles during midwinter",
+        "I am going to quit my job on monday",
+        "zed got fired yesterday",
+        "zed got fired",
+    ],
 )
 def test_one_persons_message_is_not_recited_even_when_led(secret, temperature):
-    model = with_sample(Message(secret, author="only"))
+    model = with_sample(Message(secret + "!", author="only"))
     lead = secret.split()
     for seed in range(10):
         options = {"seed": seed, "temperature": temperature}
         texts = [model.complete(" ".join(lead[:n]), **options).text for n in range(1, len(lead))]
-        texts += [model.generate(lead[3], **options).text, model.reply(lead[3], **options).text]
-        texts.append(model.complete("___ " + " ".join(lead[-3:]), **options).text)
+        texts += [model.generate(lead[1], **options).text, model.reply(lead[1], **options).text]
+        texts.append(model.complete("___ " + " ".join(lead[-2:]), **options).text)
+        texts.append(model.complete(" ".join([*lead[:-2], "___", lead[-1]]), **options).text)
         assert not any(secret in text for text in texts)
+
+
+def test_a_message_without_spaces_or_in_code_is_not_recited():
+    model = with_sample(
+        "田中さんは来月退職します", "btw `来月会社を辞めることはまだ秘密です`", "fyi `I quit today`"
+    )
+    for lead, secret in {"田中さんは": "来月退職します", "btw": "秘密", "fyi": "I quit"}.items():
+        assert not any(secret in model.complete(lead, seed=seed).text for seed in range(10))
+
+
+@pytest.mark.parametrize("options", [{}, {"top_k": 1}, {"min_count": 2, "raw": True}])
+def test_a_tiny_brain_grows_leftwards_from_an_unknown_word(options):
+    model = Model.from_texts(["hello there", "good morning", "🔥", "https://a.example"])
+    for seed in range(10):
+        assert model.complete("___ zebra", seed=seed, **options).text.endswith("zebra")
+
+
+def test_about_a_word_seen_once_among_many():
+    model = Model.from_texts([*chatter(20_000), "w1 w2 zorblax w3 w4"])
+    assert all("zorblax" in text for text in said(model, 10, about="zorblax"))
+
+
+def test_hidden_and_forgotten_messages_have_no_influence_at_all():
+    shown = chatter(1500, channels=("a",))
+    shown += [Message(text, channel="a") for text in ("note: the door is open", "W7 w290 W290")]
+    others = [
+        Message(message.text.upper(), channel="b", author="note")
+        for message in chatter(1500, seed=1)
+    ]
+    both, without = Model.from_texts(others + shown), Model.from_texts(others + shown)
+
+    def everything(model):
+        return [
+            (
+                model.generate(seed=seed, temperature=0.8, channel="a").text,
+                model.generate(f"w{seed}", temperature=0, channel="a").text,
+                model.generate("door", seed=seed, channel="a").text,
+                model.complete(
+                    "w1", seed=seed, smoothing="kneser-ney", top_k=200, channel="a"
+                ).text,
+                [(c.token, c.count) for c in model.next(f"w{seed}", top=0, channel="a")],
+            )
+            for seed in range(8)
+        ]
+
+    everything(without)
+    without.forget(channel="b")
+    assert everything(both) == everything(without) == everything(Model.from_texts(shown))
+
+
+def test_a_model_can_be_copied(model):
+    assert copy.deepcopy(model).generate(seed=1) == model.generate(seed=1)
 
 
 def test_what_several_people_say_is_free_to_use():

@@ -184,3 +184,17 @@ def test_a_secret_is_found_after_a_long_hostile_text(unit):
     clues = " @ = pass key 1234567 .gg/ " + "x" * 20
     text = unit * (100_000 // len(unit)) + clues + "\nann@example.com"
     assert cut_secrets(text).endswith("\n" + REDACTED)
+
+
+@pytest.mark.parametrize(
+    "secret", ["the password is hunter2", "password: hunter2", "a@example.com"]
+)
+def test_a_cut_leaves_a_spoiler_closed(secret):
+    cut = cut_secrets(f"||the butler did it, {secret}|| ok")
+    assert cut.endswith(f"{REDACTED}|| ok")
+    assert cut_secrets(cut) == cut
+
+
+def test_a_password_that_comes_before_its_label():
+    assert cut_secrets("plum7Kettle42 is the wifi password") == f"{REDACTED} is the wifi password"
+    assert cut_secrets("what is the wifi password") == "what is the wifi password"

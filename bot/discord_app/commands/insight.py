@@ -15,7 +15,7 @@ from bot.discord_app import formatting, learning
 from bot.discord_app.commands.request import Interaction, Request
 from bot.discord_app.commands.talk import MAX_PHRASE_CHARS
 from bot.discord_app.formatting import DESCRIPTION_CHARS, escaped
-from markov.errors import EmptyModelError, InputError
+from markov.errors import BannedError, EmptyModelError, InputError
 from markov.message import is_discord_id
 from markov.results import Score, Stats
 from markov.text.secrets import cut_secrets
@@ -39,7 +39,7 @@ async def next_words(
     options = await request.server.options_in(request.channel)
     phrase = formatting.repeatable(phrase, options["rewrite"])
     if await request.server.is_banned(phrase):
-        raise InputError("That has a word in it that is banned here.")
+        raise BannedError
     rows = reports.next_rows(await request.server.speaker.next(phrase, speakable=True, **options))
     lines = [f"{escaped(phrase)} …\n"] * bool(phrase) + [
         f"`{row.percent:>7} {row.bar:<10}` {escaped(formatting.clipped(row.token, 100))}"

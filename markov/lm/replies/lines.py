@@ -16,7 +16,7 @@ from markov.lm.replies.topic import Topic
 from markov.lm.speaking.novelty import longest_quote
 from markov.lm.speaking.voice import spoken
 from markov.options import Settings
-from markov.text.kinds import Kind
+from markov.text.kinds import GLYPHS_PER_WORD, Kind
 
 _ends_sentence = re.compile(r"[.!?…。！？]+").fullmatch
 _parts = re.compile(r"[^\s./@,:`-]+").findall
@@ -39,7 +39,7 @@ class Lines:
         self.is_reply = (blend.corpus.ledger.rows["reply_to"][pool.messages] != NONE)[self.message]
 
         self.kind = vocabulary.kinds[self.tokens]
-        tokens_per_word = np.where(self.kind == Kind.GLYPH, 2, 1)
+        tokens_per_word = np.where(self.kind == Kind.GLYPH, GLYPHS_PER_WORD, 1)
         self.longest_quote = longest_quote((lengths - 2)[self.message], tokens_per_word)
 
         # The distinct tokens, so that a fact about one is worked out once.
@@ -128,7 +128,7 @@ class Lines:
 
 def _sizes(vocabulary: Vocabulary, tokens: Ints) -> Floats:
     kinds = vocabulary.kinds[tokens]
-    sizes = np.where(kinds == Kind.GLYPH, 0.5, 0)
+    sizes = np.where(kinds == Kind.GLYPH, 1 / GLYPHS_PER_WORD, 0)
     words = (kinds == Kind.WORD) | (kinds == Kind.CODE)
     texts = [vocabulary.tokens[token] for token in tokens[words].tolist()]
     sizes[words] = [1 if text.isalnum() else len(_parts(text)) or 1 for text in texts]

@@ -9,7 +9,7 @@ import numpy as np
 
 from markov.index.arrays import END, START, UNKNOWN, Context, Floats, Ints, run_starts
 from markov.lm.blend import Blend
-from markov.text.kinds import Kind
+from markov.text.kinds import GLYPHS_PER_WORD, Kind
 
 _MOST_TOKENS = 60
 _MOST_TERMS = 24
@@ -83,7 +83,7 @@ def find_topic(blend: Blend, prompt: str, history: Sequence[str]) -> Topic:
         if UNKNOWN not in context and (term := _weigh(blend, context, share))
     ]
     terms.sort(key=lambda term: -term.weight)
-    size = sum(0.5 if kinds[word] == Kind.GLYPH else 1 for word in words)
+    size = sum(1 / GLYPHS_PER_WORD if kinds[word] == Kind.GLYPH else 1 for word in words)
     return Topic(tokens, terms[:_MOST_TERMS], size)
 
 

@@ -7,6 +7,7 @@ from markov.index.arrays import RESERVED
 from markov.lm.blend import Blend
 from markov.lm.speaking.draft import TYPED, Draft
 from markov.lm.speaking.novelty import Novelty
+from markov.lm.speaking.steps import Steps
 from markov.lm.speaking.walker import Walker
 from markov.options import Settings
 from markov.text.kinds import REDACTED
@@ -25,8 +26,8 @@ class Fault(IntEnum):
 
     SHORT = 1
     UNBALANCED = 2
-    CUT = 4
-    COPY = 8
+    COPY = 4
+    CUT = 8
     #: It repeats a part of the prompt, or of the two turns before it.
     ECHO = 16
     #: It is the prompt, or an earlier turn, word for word.
@@ -36,7 +37,9 @@ class Fault(IntEnum):
 
 
 class Critic:
-    def __init__(self, blend: Blend, settings: Settings, novelty: Novelty, walker: Walker) -> None:
+    def __init__(
+        self, blend: Blend, settings: Settings, novelty: Novelty, steps: Steps, walker: Walker
+    ) -> None:
         #: Whether a length was asked for that most messages would miss.
         self.has_length = bool(
             settings.min_words
@@ -44,13 +47,15 @@ class Critic:
             or (settings.max_words or _ROOMY_WORDS) < _ROOMY_WORDS
             or (settings.max_chars or _ROOMY_CHARS) < _ROOMY_CHARS
         )
+        #: Positions of the typed words, whose messages a draft could complete by chance.
+        self.led_to: list[int] = []
         self._blend = blend
-        self._authors = blend.corpus.ledger.authors
         self._said: list[list[int]] = []
         self._heard_runs: set[tuple[int, ...]] = set()
         self._settings = settings
         self._novelty = novelty
-        self._tokens_per_word = walker.tokens_per_word
+        self._tokens_per_word = steps.tokens_per_word
+        self._walker = walker
 
     def avoid_echo(self, prompt: str, history: Sequence[str]) -> None:
         """From now on, find fault with repeating the prompt or any earlier turn."""
@@ -60,7 +65,9 @@ class Critic:
         self._heard_runs = set().union(*map(self._runs, self._said[:1] + self._said[-2:]))
 
     def tidy(self, draft: Draft) -> int:
-        """Take out stray marks and an opening "name:". Returns every fault but COPY."""
+        """Take out a recital, stray marks and an opening "name:". Returns all faults but COPY."""
+        while self._recites(draft):
+            draft.take_back()
         said = [place for place, text in enumerate(draft.texts) if text]
         for place in self._address(draft, said):
             draft.texts[place] = ""
@@ -87,9 +94,8 @@ class Critic:
         words = self.words(draft)
         if not words or not self._settings.novelty:
             return False
-        typed = [t for t, p in zip(draft.tokens, draft.positions, strict=True) if p == TYPED]
         allowed = min(round((1 - self._settings.novelty) * len(words)), len(words) - 1)
-        allowed = max(allowed, len(self._novelty.words(typed)))
+        allowed = max(allowed, len(self._typed_words(draft)))
         word = self._tokens_per_word(words[0])
         return self._novelty.is_copy(words, allowed, word, common_is_free=common_is_free)
 
@@ -109,8 +115,28 @@ class Critic:
             return []
         if texts[0] in _AFTER_ADDRESS:
             return opening[:1]
-        named = len(texts) == 2 and texts[0] in self._authors and texts[1] in _AFTER_ADDRESS
+        named = len(texts) == 2 and texts[1] in _AFTER_ADDRESS and self._is_author(texts[0])
         return opening if named else []
+
+    def _is_author(self, name: str) -> bool:
+        ledger = self._blend.corpus.ledger
+        return name in ledger.authors and bool(
+            self._blend.whole.shown[ledger.by_author(name)].any()
+        )
+
+    def _recites(self, draft: Draft) -> bool:
+        """The walk sees only the message that it draws from, and only the text behind it."""
+        words = self.words(draft)
+        if self._walker.may_recite or not words:
+            return False
+        drawn = [position for position in draft.positions if position != TYPED]
+        return bool(drawn) and self._novelty.recites(
+            words, self._typed_words(draft), drawn + self.led_to, self._tokens_per_word(words[0])
+        )
+
+    def _typed_words(self, draft: Draft) -> list[int]:
+        parts = zip(draft.tokens, draft.positions, strict=True)
+        return self._novelty.words([token for token, position in parts if position == TYPED])
 
     def _is_forbidden(self, draft: Draft) -> bool:
         settings, text = self._settings, draft.text
@@ -122,5 +148,6 @@ class Critic:
             or not settings.min_words <= words <= (settings.max_words or words)
             or not settings.min_chars <= len(text) <= (settings.max_chars or len(text))
             or REDACTED in drawn
+            or "://" in drawn
             or settings.bans.found_in(text)
         )

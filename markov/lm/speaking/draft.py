@@ -23,8 +23,6 @@ class Draft:
     positions: list[int] = field(default_factory=list)
     #: Whether it stopped anywhere but at the natural edge of a message.
     cut: bool = False
-    #: How many tokens were chosen on less context than usual, or left unsaid.
-    seams: int = 0
 
     @classmethod
     def typed(cls, text: str, tokens: list[int]) -> "Draft":
@@ -51,6 +49,12 @@ class Draft:
         self.texts.insert(place, text)
         self.positions.insert(place, position)
 
+    def take_back(self) -> None:
+        """Remove the last token that was drawn."""
+        place = max(place for place, position in enumerate(self.positions) if position != TYPED)
+        del self.tokens[place], self.texts[place], self.positions[place]
+        self.cut = True
+
     def copy(self) -> "Draft":
         return self + Draft()
 
@@ -66,7 +70,6 @@ class Draft:
             self.texts + other.texts,
             self.positions + other.positions,
             self.cut or other.cut,
-            self.seams + other.seams,
         )
 
     def utterance(self, corpus: Corpus) -> Utterance:

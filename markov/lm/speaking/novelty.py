@@ -1,6 +1,6 @@
 """Telling new text from a copy of what somebody wrote."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,14 @@ SEVERAL = 3
 # never more than this many.
 _SHARE_OF_SOURCE = 0.7
 _FEW_WORDS, _MANY_WORDS = 4, 8
+# A message of this many words is never said whole, however short.
+_OWN_WORDS = 3
 #: No run may be longer, whatever share of the text it is.
 _LONGEST_RUN = 15
 
-_IGNORED_KINDS = np.isin(np.arange(len(Kind)), [Kind.PUNCTUATION, Kind.EMOJI])
+_WORD_KINDS = frozenset([Kind.WORD, Kind.GLYPH, Kind.CODE])
+# By kind: what a comparison passes over. It must stop at the edge of a message.
+_IGNORED_KINDS = np.array([kind not in {*_WORD_KINDS, Kind.RESERVED} for kind in Kind])
 
 
 def longest_quote(source: Any, word: Any) -> Any:
@@ -47,20 +51,38 @@ class Novelty:
             if token != token_at[position - run * direction] or token in (START, END):
                 break
             run += 1
-        if run <= _FEW_WORDS * word:
+        if run < _OWN_WORDS * word:
             return False
         message = index.owner_at[position]
         source = index.start_of[message + 1] - index.start_of[message] - 2
-        if run <= longest_quote(source, word):
-            return False
         first = position - run + 1 if direction == FORWARD else position
-        return not self._is_common(self._view.occurrences(tuple(token_at[first : first + run])))
+        too_long = run > _FEW_WORDS * word and run > longest_quote(source, word)
+        # Where only a little of the message is left over, that may be no more than punctuation.
+        if too_long or (source - run < _OWN_WORDS and self._is_all_of(message, first, run, word)):
+            return not self._is_common(self._view.occurrences(tuple(token_at[first : first + run])))
+        return False
+
+    def recites(
+        self, words: list[int], typed: list[int], positions: Iterable[int], word: float
+    ) -> bool:
+        """Whether `words`, beyond those `typed`, hold all of one person's message at a position."""
+        index = self._index
+        for message in {index.owner_at[position] for position in positions}:
+            start, end = index.start_of[message], index.start_of[message + 1]
+            if end - start > 2 * len(words) + 4:
+                continue
+            places = self._word_positions(start, end)
+            own = [index.token_at[place] for place in places]
+            if len(own) >= _OWN_WORDS * word and _holds(words, own) and not _holds(typed, own):
+                said = tuple(index.token_at[places[0] : places[-1] + 1])
+                if not self._is_common(self._view.occurrences(said)):
+                    return True
+        return False
 
     def words(self, tokens: Sequence[int]) -> list[int]:
         """The tokens that count when texts are compared."""
         kinds = self._kinds.data
-        ignored = Kind.PUNCTUATION, Kind.EMOJI, Kind.RESERVED
-        return [token for token in tokens if kinds[token] not in ignored]
+        return [token for token in tokens if kinds[token] in _WORD_KINDS]
 
     def is_copy(self, words: list[int], allowed: int, word: float, *, common_is_free: bool) -> bool:
         """Whether some message has more than `allowed` of `words` in a row, punctuation aside."""
@@ -80,6 +102,14 @@ class Novelty:
                 return True
             start = anchor + 1
         return False
+
+    def _is_all_of(self, message: int, first: int, run: int, word: float) -> bool:
+        places = self._word_positions(*self._index.start_of[message : message + 2])
+        return len(places) >= _OWN_WORDS * word and first <= places[0] and places[-1] < first + run
+
+    def _word_positions(self, start: int, end: int) -> list[int]:
+        token_at, kinds = self._index.token_at, self._kinds.data
+        return [at for at in range(start, end) if kinds[token_at[at]] in _WORD_KINDS]
 
     def _matches(self, positions: Ints, words: list[int], direction: int) -> Ints:
         """How many of `words` come next to each position."""
@@ -114,3 +144,7 @@ class Novelty:
             if len(speakers) >= SEVERAL:
                 return True
         return False
+
+
+def _holds(words: list[int], run: list[int]) -> bool:
+    return any(words[start : start + len(run)] == run for start in range(len(words) - len(run) + 1))

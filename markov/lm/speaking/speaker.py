@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 
-from markov.errors import InputError, NothingToSayError
+from markov.errors import BannedError, InputError, NothingToSayError
 from markov.index.arrays import END, START, UNKNOWN
 from markov.lm.blend import Blend
 from markov.lm.predictor import Predictor
 from markov.lm.sampling import is_plain
 from markov.lm.speaking.critic import Critic, Fault
-from markov.lm.speaking.draft import BACKWARD, FORWARD, TYPED, Draft
+from markov.lm.speaking.draft import BACKWARD, FORWARD, Draft
 from markov.lm.speaking.novelty import Novelty
 from markov.lm.speaking.steps import Steps
 from markov.lm.speaking.walker import Walker
@@ -19,6 +19,7 @@ from markov.text.kinds import Kind
 _GAP = re.compile(r"(?<![A-Za-z0-9_])_{3,}(?![A-Za-z0-9_])")
 _MOST_GAPS = 10
 _GAP_WORDS = 6
+_RARE_PHRASE = 20
 
 # Work is bounded by a count of candidates, not by the clock, so that a seed repeats.
 _TRIES = 40
@@ -37,9 +38,10 @@ class Speaker:
         self.settings = settings
         self.steps = Steps(blend, settings, predictor)
         self._tries = _SMOOTHED_TRIES if predictor else _TRIES
+        self._recast = False
         novelty = Novelty(blend.corpus, blend.whole)
         self.walker = Walker(blend, settings, self.steps, novelty)
-        self.critic = Critic(blend, settings, novelty, self.walker)
+        self.critic = Critic(blend, settings, novelty, self.steps, self.walker)
 
     def generate(self) -> Draft:
         return self.pick(lambda: self.walker.grow(Draft.opening(), FORWARD))
@@ -79,8 +81,8 @@ class Speaker:
             for part in rest:
                 draft = self._bridge(draft, part)
             if open_start:
-                self.walker.grow(draft, BACKWARD, at_least=1)
-            return self._continued(draft) if open_end else draft
+                self._extend(draft, BACKWARD)
+            return self._extend(draft, FORWARD) if open_end else draft
 
         return self.pick(attempt)
 
@@ -93,13 +95,18 @@ class Speaker:
         faults, best = self._best_of(
             attempt, self._tries * (_MORE_FOR_A_LENGTH if has_length else 1)
         )
-        if faults >= Fault.CUT:
+        if faults >= Fault.COPY:
             walker.may_skip = True
             walker.may_recite |= self.blend.whole.messages <= _TINY_BRAIN
             last_faults, last = self._best_of(attempt, self._tries // 4)
             walker.may_skip, walker.may_recite = False, not settings.novelty
             if last_faults < faults:
                 faults, best = last_faults, last
+        if faults >= Fault.FORBIDDEN:
+            # Perhaps the typed words lead only to what cannot be said. Other words may play them.
+            self._recast = True
+            faults, best = self._best_of(attempt, self._tries // 4)
+            self._recast = False
         if faults >= Fault.FORBIDDEN:
             raise NothingToSayError(
                 "Nothing learned so far makes a text of that length."
@@ -126,13 +133,18 @@ class Speaker:
         walker.avoided.clear()
         return least, best
 
-    def _continued(self, draft: Draft) -> Draft:
-        """Add at least a word, even after one that has only ever ended a message."""
-        given = len(draft.tokens)
-        self.walker.grow(draft, FORWARD, at_least=1)
-        if len(draft.tokens) == given and draft.cut and not self.settings.raw:
-            draft.tokens[-1], draft.cut = self._stand_in(START), False
-            self.walker.grow(draft, FORWARD, at_least=1)
+    def _extend(self, draft: Draft, direction: int) -> Draft:
+        """Add at least a word, even beside one that has only ever been at the edge of a message."""
+        given, was_cut = len(draft.tokens), draft.cut
+        self.walker.grow(draft, direction, at_least=1)
+        if len(draft.tokens) == given and not self.settings.raw:
+            opening = self._stand_in(START)
+            if direction == FORWARD:
+                draft.tokens[-1] = opening
+            else:
+                draft.tokens[0] = self._stand_in(opening)
+            draft.cut = was_cut
+            self.walker.grow(draft, direction, at_least=1)
         return draft
 
     def _bridge(self, left: Draft, right: Draft) -> Draft:
@@ -155,23 +167,27 @@ class Speaker:
         self._refuse_banned(text)
         tokeniser = self.blend.corpus.tokeniser
         tokens = self.blend.token_ids(tokeniser.forms(text)) or [UNKNOWN]
-        spaced = tokeniser.unit == "word" and self.walker.tokens_per_word(tokens[0]) == 1
+        if len(occurrences := self.blend.whole.occurrences(tuple(tokens))) <= _RARE_PHRASE:
+            self.critic.led_to += occurrences
+        spaced = tokeniser.unit == "word" and self.steps.tokens_per_word(tokens[0]) == 1
         return Draft.typed(" " * spaced + text.strip(), tokens)
 
     def _refuse_banned(self, text: str) -> None:
         if not self.settings.raw and self.settings.bans.found_in(text):
-            raise InputError("That has a word in it that is banned here.")
+            raise BannedError
 
     def _with_stand_ins(self, typed: Draft) -> Draft:
         """A copy in which an unknown word at either edge is played by a known one."""
         draft = typed.copy()
         for place in {0, len(draft.tokens) - 1}:
-            if draft.tokens[place] == UNKNOWN and draft.positions[place] == TYPED:
+            if draft.tokens[place] == UNKNOWN:
                 draft.tokens[place] = self._stand_in(draft.tokens[place - 1] if place else START)
+            elif self._recast and draft.tokens[place] not in (START, END):
+                draft.tokens[place] = self._stand_in(START)
         return draft
 
     def _stand_in(self, before: int) -> int:
-        """A word that could have come after the token `before`."""
+        """A word that could have come after the token `before`; failing that, any token."""
         view, corpus = self.blend.whole, self.blend.corpus
         token = UNKNOWN
         for context in (before, START):
@@ -180,4 +196,4 @@ class Speaker:
                 token = corpus.index.token_at[self.steps.any_of(occurrences) + 1]
                 if corpus.vocabulary.kinds[token] in (Kind.WORD, Kind.GLYPH):
                     return token
-        return START
+        return UNKNOWN if token == END else token

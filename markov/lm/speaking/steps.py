@@ -12,7 +12,7 @@ from markov.lm.predictor import Predictor
 from markov.lm.sampling import draw, is_plain
 from markov.lm.speaking.draft import FORWARD, Draft
 from markov.options import Settings
-from markov.text.kinds import Kind
+from markov.text.kinds import CHARACTERS_PER_WORD, GLYPHS_PER_WORD, Kind
 
 # A context longer than usual is used if it occurs this often, and not always before one token.
 _CHOICE = 3
@@ -35,14 +35,14 @@ class Steps:
         self._kind_of = blend.corpus.vocabulary.kinds.data
         self._by_character = blend.corpus.tokeniser.unit == "char"
 
-    def usual_context(self, token: int) -> int:
-        """How many tokens like this one make about two words."""
+    def tokens_per_word(self, token: int) -> int:
+        """How many tokens like this one make about a word."""
         if self._by_character:
-            return 6
-        return 3 if self._kind_of[token] == Kind.GLYPH else 2
+            return CHARACTERS_PER_WORD
+        return GLYPHS_PER_WORD if self._kind_of[token] == Kind.GLYPH else 1
 
-    def propose(self, draft: Draft, direction: int) -> Iterator[tuple[int, int]]:
-        """Positions whose token could extend `draft`, each with the context length behind it."""
+    def propose(self, draft: Draft, direction: int) -> Iterator[int]:
+        """Positions whose token could extend `draft`."""
         if self._predictor and direction == FORWARD:
             yield from self._smoothed(draft, self._predictor)
             return
@@ -51,7 +51,7 @@ class Steps:
                 if self._plain and context:
                     offset = len(context) if direction == FORWARD else -1
                     for _ in range(min(_DRAWS, 2 * len(occurrences) - 1)):
-                        yield self.any_of(occurrences) + offset, len(context)
+                        yield self.any_of(occurrences) + offset
                 else:
                     yield from self._reshaped(view, context, direction)
 
@@ -77,7 +77,7 @@ class Steps:
         if order:
             usual = length = min(max(order - 1, 1), available)
         else:
-            usual = self.usual_context(draft.tokens[-1 if direction == FORWARD else 0])
+            usual = 1 + self.tokens_per_word(draft.tokens[-1 if direction == FORWARD else 0])
             length, limit = min(usual, available), min(_LONGEST_CONTEXT * usual, available)
             count = self._index.count
             while length < limit and count(draft.edge(length + 1, direction)) >= _CHOICE:
@@ -96,30 +96,31 @@ class Steps:
         first = token_at[occurrences[0] + offset]
         return any(token_at[position + offset] != first for position in occurrences[1:32])
 
-    def _reshaped(self, view: View, context: Context, direction: int) -> Iterator[tuple[int, int]]:
+    def _reshaped(self, view: View, context: Context, direction: int) -> Iterator[int]:
         forward = direction == FORWARD
         table = view.table(context) if forward else view.table_before(context)
-        for row in self._without_replacement(table.counts):
-            token = int(table.token[row])
+        for token in self._without_replacement(table.token, table.counts):
             ngram = (*context, token) if forward else (token, *context)
-            yield self.any_of(view.occurrences(ngram)) + len(context) * forward, len(context)
+            yield self.any_of(view.occurrences(ngram)) + len(context) * forward
 
-    def _smoothed(self, draft: Draft, predictor: Predictor) -> Iterator[tuple[int, int]]:
+    def _smoothed(self, draft: Draft, predictor: Predictor) -> Iterator[int]:
         weights = predictor.distribution(draft.tokens)
         weights[[START, UNKNOWN]] = 0
-        for token in self._without_replacement(weights):
+        tokens = np.flatnonzero(weights)
+        for token in self._without_replacement(tokens, weights[tokens]):
             # The longest n-gram that was really seen lends its spelling and spacing.
             for length in range(min(predictor.models[0].order - 1, len(draft.tokens)), -1, -1):
                 ngram = (*draft.edge(length, FORWARD), token)
                 if occurrences := self._blend.whole.occurrences(ngram):
-                    yield self.any_of(occurrences) + length, length
+                    yield self.any_of(occurrences) + length
                     break
 
-    def _without_replacement(self, weights: Ints | Floats) -> Iterator[int]:
-        for _ in range(min(2 * _DRAWS, int(np.count_nonzero(weights)))):
+    def _without_replacement(self, tokens: Ints, weights: Ints | Floats) -> Iterator[int]:
+        rows = np.argsort(self._blend.firsts[tokens], kind="stable")
+        weights = weights[rows]
+        for _ in range(min(2 * _DRAWS, len(rows))):
             chosen = draw(weights, self._settings, self.rng)
-            yield chosen
-            weights = weights.copy()
+            yield int(tokens[rows[chosen]])
             weights[chosen] = 0
 
 

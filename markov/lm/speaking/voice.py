@@ -7,7 +7,7 @@ from markov.text.kinds import REDACTED, Kind
 _NEVER = frozenset([Kind.LINK, Kind.SPOILER, Kind.REDACTED])
 _CHECKED = _NEVER | {Kind.MENTION, Kind.CUSTOM_EMOJI, Kind.CODE}
 # Code is one token, so saying a long piece of it would be reciting.
-_LONGEST_CODE = 4
+_CODE_WORDS, _CODE_BYTES = 2, 24
 
 
 def spoken(vocabulary: Vocabulary, form: int, kind: int, rewrite: Rewrite | None) -> str | None:
@@ -20,7 +20,8 @@ def spoken(vocabulary: Vocabulary, form: int, kind: int, rewrite: Rewrite | None
     surface = text.lstrip()
     if kind == Kind.CODE:
         hides_more = any(mark in surface for mark in ("```", "://", "||", "@", REDACTED))
-        return None if hides_more or len(surface.split()) > _LONGEST_CODE else text
+        is_long = len(surface.split()) > _CODE_WORDS or len(surface.encode()) > _CODE_BYTES
+        return None if hides_more or is_long else text
     if rewrite is None:
         return None if kind == Kind.MENTION else text
     said = rewrite(surface)

@@ -40,11 +40,6 @@ class Walker:
             _RAW_WORDS if settings.raw else _USUAL_WORDS + 2 * asked
         )
 
-    def tokens_per_word(self, token: int) -> float:
-        if self._by_character:
-            return 5
-        return 2 if self._kind_of[token] == Kind.GLYPH else 1
-
     def grow(
         self,
         draft: Draft,
@@ -73,7 +68,7 @@ class Walker:
             words += text[:1].isspace() or not chars
             chars += len(text) - (not chars and text[:1].isspace())
             if text and self._kind_of[token] != Kind.PUNCTUATION:
-                added += 1 / self.tokens_per_word(token)
+                added += 1 / self._steps.tokens_per_word(token)
             if words > most_words or chars > most_chars or added > at_most:
                 del draft.tokens[edge], draft.texts[edge], draft.positions[edge]
                 break
@@ -84,7 +79,7 @@ class Walker:
 
     def _step(self, draft: Draft, direction: int, *, may_stop: bool) -> bool:
         token_at, form_at = self._index.token_at, self._index.form_at
-        for position, context in self._steps.propose(draft, direction):
+        for position in self._steps.propose(draft, direction):
             token = token_at[position]
             if self._settings.raw:
                 text: str | None = self._vocabulary.forms[form_at[position]]
@@ -100,8 +95,6 @@ class Walker:
                 self.first_step = token
             if direction == BACKWARD:
                 self._respace(draft, position + 1)
-            if context < min(self._steps.usual_context(token), len(draft.tokens)):
-                draft.seams += 1
             draft.add(token, text, position, direction)
             return True
         return False
@@ -117,7 +110,7 @@ class Walker:
             return "" if self.may_skip else None
         if token in draft.tokens and self._would_loop(draft, token, direction):
             return None
-        word = self.tokens_per_word(token)
+        word = self._steps.tokens_per_word(token)
         if not self.may_recite and self._novelty.would_recite(draft, position, direction, word):
             return None
         if settings.bans:
@@ -128,7 +121,7 @@ class Walker:
         return text
 
     def _would_loop(self, draft: Draft, token: int, direction: int) -> bool:
-        edge = draft.edge(2 * int(self.tokens_per_word(token)), direction)
+        edge = draft.edge(2 * self._steps.tokens_per_word(token), direction)
         ngram = [*edge, token] if direction == FORWARD else [token, *edge]
         recent = list(draft.edge(20 * len(ngram), direction))
         return any(
