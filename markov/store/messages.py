@@ -9,6 +9,7 @@ from sqlalchemy import (
     BigInteger,
     BindParameter,
     ColumnElement,
+    FromClause,
     Select,
     and_,
     bindparam,
@@ -31,9 +32,8 @@ from markov.store.tables import forgotten, messages, removals, without_nul
 #: How many messages are read or written at a time. It bounds memory, and how long a lock is held.
 PAGE = 5000
 
-_ROWS = select(*(messages.c[name] for name in Row._fields), messages.c.serial).where(
-    messages.c.brain == bindparam("brain")
-)
+_COLUMNS = select(*(messages.c[name] for name in Row._fields), messages.c.serial)
+_ROWS = _COLUMNS.where(messages.c.brain == bindparam("brain"))
 _NO_BRACKETS = str.maketrans("", "", "[]")
 _SAME_TABLE = messages.alias()
 _PAGE = _ROWS.where(messages.c.serial > bindparam("after")).order_by(messages.c.serial).limit(PAGE)
@@ -43,15 +43,17 @@ _FIELDS = (*get_type_hints(Row).values(), int)
 _decode_rows = msgspec.json.Decoder(list[tuple[_FIELDS]], strict=False).decode  # type: ignore[valid-type]
 
 
-def _has_identity(brain: int | BindParameter[int], identities: Values) -> ColumnElement[bool]:
-    # Asked directly, SQLite would rather scan the brain by its primary key than use the index.
-    other = _SAME_TABLE.c
-    serials = select(other.serial).where(other.brain == brain, one_of(other.identity, identities))
-    return messages.c.serial.in_(serials)
+def _has_identity(
+    table: FromClause, brain: int | BindParameter[int], identities: Values
+) -> ColumnElement[bool]:
+    # The sum hides the primary key: both databases would rather scan a brain than use the index.
+    return and_(one_of(table.c.identity, identities), table.c.brain + 0 == brain)
 
 
 # Built once: building a statement takes longer than running it, and leaves cyclic garbage.
-_WITH_IDENTITIES = as_json(_ROWS.where(_has_identity(bindparam("brain"), bindparam("identities"))))
+_WITH_IDENTITIES = as_json(
+    _COLUMNS.where(_has_identity(messages, bindparam("brain"), bindparam("identities")))
+)
 _BARRED = as_json(
     select(forgotten.c.identity).where(
         forgotten.c.brain == bindparam("brain"),
@@ -174,7 +176,8 @@ def _conditions(brain: int, selection: Selection) -> Iterator[ColumnElement[bool
         ids = [plain_id(message) for message in selection.ids]
         ways = []
         if identities := [int(i) for i in ids if is_discord_id(i)]:
-            ways.append(_has_identity(brain, identities))
+            found = _has_identity(_SAME_TABLE, brain, identities)
+            ways.append(messages.c.serial.in_(select(_SAME_TABLE.c.serial).where(found)))
         if others := [without_nul(str(i)) for i in ids if not is_discord_id(i)]:
             ways.append(one_of(messages.c.id, others))
         if serials := [serial for i in ids if (serial := serial_in(i))]:

@@ -68,7 +68,7 @@ messages = Table(
     Column("reply_to", _Text),
     Column("attachments", Boolean, nullable=False),
     Column("text", _Text, nullable=False),
-    Index("messages_by_identity", "brain", "identity", unique=True),
+    Index("messages_by_identity", "identity", "brain", unique=True),
     sqlite_with_rowid=False,
 )
 

@@ -29,7 +29,7 @@ def upgrade() -> None:
         Column("text", Text, nullable=False),
         sqlite_with_rowid=False,
     )
-    op.create_index("messages_by_identity", "messages", ["brain", "identity"], unique=True)
+    op.create_index("messages_by_identity", "messages", ["identity", "brain"], unique=True)
     op.create_table(
         "removals",
         Column("brain", Integer, primary_key=True),

@@ -32,6 +32,7 @@ class Postgres:
                 "lock_timeout": f"{backend.BUSY_SECONDS * 1000:.0f}",
                 # A plan that suits a new or a small brain would scan the whole of a large one.
                 "plan_cache_mode": "force_custom_plan",
+                "enable_seqscan": "off",
                 "jit": "off",
             },
         }
