@@ -109,6 +109,7 @@ class MarkovBot(discord.AutoShardedClient):
         server = await self.server(guild.id)
         self.jobs[guild.id].catch_up(guild)
         await server.backlog.write(lambda: upkeep.note_present(server.brain, guild.me.id))
+        await self.jobs[guild.id].forget_deleted_channels(guild)
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         await self.on_guild_available(guild)

@@ -43,7 +43,9 @@ class Batch(NamedTuple):
         messages = []
         for message in self.fetched:
             server.names.note(message)
-            text = server.edits.get(message.id, learning.learnable_text(server, message))
+            text, edit = learning.learnable_text(server, message), server.edits.get(message.id)
+            if edit and not (message.edited_at and message.edited_at > edit[0]):
+                text = edit[1]
             messages.append(learning.as_learned(message, self.place, text))
         gone = set(self.stored).difference(message.id for message in self.fetched)
         return messages + [Message("", id) for id in gone]

@@ -94,6 +94,13 @@ class HistoryJob:
                 self.hear(place.last_message_id or 0)
         self.resume()
 
+    async def forget_deleted_channels(self, guild: discord.Guild) -> None:
+        """Those that went while the bot was away, and that catching up will not come to."""
+        settings = self._server.settings
+        for id in {*settings.learned_before, *(settings.learning if settings.paused else ())}:
+            if guild.get_channel(id) is None:
+                await self._forget_if_deleted(id)
+
     def resume(self) -> None:
         may_run = self._server.can_learn and not self._server.settings.paused
         if may_run and self.state.queue and not self.is_running and not self._client.is_closed():

@@ -80,19 +80,23 @@ async def edit(server: Server, message: discord.Message) -> None:
         return
     channel, text = message.channel, learnable_text(server, message)
     _drop_turns(server, channel.id, [message.id])
+    if isinstance(channel, Channel) and home_id(channel) in server.settings.learning:
+        server.edits[message.id] = message.edited_at, text
 
     async def revise_if_stored() -> None:
         stored = [old async for old in server.brain.messages(message=message.id)]
         await server.brain.revise([msgspec.structs.replace(old, text=text) for old in stored])
 
-    if isinstance(channel, Channel) and server.learns(channel):
-        server.edits[message.id] = text
-        if message.id > server.settings.learning[home_id(channel)]:
-            # Its first version may still be on its way to the brain, and must then lose to this.
-            learned = as_learned(message, channel, text)
-            await server.backlog.write(lambda: server.brain.revise(learned))
-            return
-    await server.backlog.write(revise_if_stored)
+    if (
+        isinstance(channel, Channel)
+        and server.learns(channel)
+        and message.id > server.settings.learning[home_id(channel)]
+    ):
+        # Its first version may still be on its way to the brain, and must then lose to this.
+        learned = as_learned(message, channel, text)
+        await server.backlog.write(lambda: server.brain.revise(learned))
+    else:
+        await server.backlog.write(revise_if_stored)
 
 
 async def delete(
@@ -117,9 +121,10 @@ async def delete_channel(server: Server, id: int) -> None:
     """A thread, or a channel with all its threads."""
     server.conversations.pop(id, None)
     settings = server.settings
-    if id in settings.learning or id in settings.modes or id in settings.shared:
+    if id in {*settings.learning, *settings.learned_before, *settings.modes, *settings.shared}:
         await server.change(
             learning={key: since for key, since in settings.learning.items() if key != id},
+            learned_before=settings.learned_before - {id},
             modes={key: mode for key, mode in settings.modes.items() if key != id},
             shared=settings.shared - {id},
         )

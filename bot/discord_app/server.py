@@ -38,8 +38,8 @@ class Server:
         self.cooldowns = Cooldowns()
         self.names = Names()
         self.conversations: Recent[int, Conversation] = Recent(50)
-        #: The latest edits. They overrule a page of history that was fetched just before them.
-        self.edits: Recent[int, str] = Recent(100)
+        #: The latest edits, with their times. They overrule history that was fetched before them.
+        self.edits: Recent[int, tuple[datetime, str]] = Recent(100)
         self.deleted: deque[int] = deque(maxlen=100)
         self.uploading = asyncio.Lock()
 

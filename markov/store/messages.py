@@ -187,6 +187,8 @@ def _conditions(brain: int, selection: Selection) -> Iterator[ColumnElement[bool
         yield messages.c.author == str(selection.author)
     if selection.channel is not None:
         channel = str(selection.channel)
-        yield or_(messages.c.channel == channel, messages.c.parent == channel)
+        # File text that was given a channel's audience belongs to that channel too.
+        given = messages.c.audience == channel if is_discord_id(channel) else false()
+        yield or_(messages.c.channel == channel, messages.c.parent == channel, given)
     if selection.before is not None:
         yield messages.c.time < microseconds(selection.before)

@@ -182,3 +182,32 @@ async def test_a_removal_while_offline_is_noticed(scene, monkeypatch):
     assert await scene.stored() == CHAT
     await scene.env.advance_time(TIDY)
     assert await scene.brains.sizes() == {str(scene.guild.id): 0, "123456789012345678": 1}
+
+
+@on_stage
+async def test_reading_again_does_not_bring_back_an_older_edit(scene):
+    await scene.teach()
+    sent = await scene.ann.send(scene.general, "first wording")
+    await scene.ann.edit(sent, "second wording")
+    await scene.set("pause", on=True)
+    await scene.ann.edit(sent, "third wording")
+    await scene.set("pause", on=False)
+    await scene.admin.slash(scene.general, "train")
+    assert await scene.stored(phrase="wording") == ["third wording"]
+
+
+@on_stage
+async def test_an_uploaded_file_goes_with_its_channel(scene):
+    await scene.run("train", by=scene.admin, file=("chat.txt", b"one line\nand another\n"))
+    assert len(await scene.stored()) == 2
+    await scene.sim.delete_channel(scene.general)
+    assert await scene.stored() == []
+
+
+@on_stage
+async def test_a_channel_deleted_offline_is_forgotten_though_learning_was_off(scene):
+    await scene.teach()
+    await scene.set("learn", on=False)
+    async with scene.offline():
+        await scene.sim.delete_channel(scene.general)
+    assert await scene.stored() == []

@@ -38,7 +38,10 @@ async def learn(
         await request.say_changed((await start_learning(request, channels))[1])
         return
     ids, learning = [each.id for each in channels], request.server.settings.learning
-    await request.server.change(learning={id: learning[id] for id in learning if id not in ids})
+    await request.server.change(
+        learning={id: learning[id] for id in learning if id not in ids},
+        learned_before=request.server.settings.learned_before | (learning.keys() & ids),
+    )
     for id in ids:
         await request.job.cancel(id)
     await request.say_changed(
