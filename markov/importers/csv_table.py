@@ -6,7 +6,7 @@ import re
 from markov.importers.format import Format
 from markov.importers.records import known_fields
 from markov.importers.source import Source
-from markov.importers.tables import SEPARATORS, find_header, read_table
+from markov.importers.tables import SEPARATORS, find_header, is_padded, read_table
 
 
 def recognises(source: Source) -> bool:
@@ -14,7 +14,9 @@ def recognises(source: Source) -> bool:
         return True
     # With no name to go by, a line of chat such as "call, text" must not pass for a header.
     header = find_header(source)
-    if header and known_fields(header.names):
+    if header and (known := known_fields(header.names)):
+        if header.below and known == 1 and is_padded(source, header):
+            return False
         return _is_grid(source.head_lines[header.below :], header.separator)
     first = source.head_lines[0]
     return any(

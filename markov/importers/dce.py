@@ -4,6 +4,11 @@ import re
 
 from markov.importers.source import Source
 
+NO_IDS = (
+    "This format has no message ids, so messages also learned from a JSON export or from Discord "
+    "count again, and forgotten ones can come back. Export as JSON to avoid that."
+)
+
 _ID_IN_FILE_NAME = re.compile(r"\[(\d{17,19})\]")
 # Its CSV and TXT have no message types, so a notice can be told only by the exporter's wording.
 _NOTICE = re.compile(

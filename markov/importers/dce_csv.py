@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from markov.importers.dce import channel_in_file_name, is_notice
+from markov.importers.dce import NO_IDS, channel_in_file_name, is_notice
 from markov.importers.format import Entries, Format, Skip
 from markov.importers.source import Source
 from markov.importers.tables import has_columns, read_table
@@ -14,6 +14,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Entries:
+    source.notes.add(NO_IDS)
     channel = channel_in_file_name(source)
     for entry in read_table(source):
         if not isinstance(entry, Message):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from markov.importers.dce import channel_in_file_name, is_notice
+from markov.importers.dce import NO_IDS, channel_in_file_name, is_notice
 from markov.importers.format import Entries, Format, Skip
 from markov.importers.refusal import RefusalError
 from markov.importers.source import Source
@@ -40,6 +40,7 @@ def read(source: Source) -> Entries:
     preamble = _PREAMBLE.search(source.head)
     if not preamble:
         raise RefusalError("it does not start as DiscordChatExporter's text does", "line 1")
+    source.notes.add(NO_IDS)
     channel = channel_in_file_name(source) or preamble[1].rpartition(" / ")[2].strip()
     is_oldest = not preamble[0].startswith(_RULE)
     for entry in _entries(source, _RUN_HEADER if is_oldest else _HEADER):

@@ -112,6 +112,9 @@ def _check(location: Location, file: IO[bytes], options: ReadOptions) -> Checked
                 return CheckedFile(location.name, format, source)
         except RefusalError as refusal:
             refusal.place = refusal.place or source.place
+            # A first line of chat can start as JSON does.
+            if format.name.startswith("json") and not (options.format or "json" in source.suffix):
+                refusal.cause += "; if it is plain text, use --format lines"
             raise
 
 

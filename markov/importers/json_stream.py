@@ -1,5 +1,6 @@
 """Reads a JSON document of any size one message at a time."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,14 +14,15 @@ from markov.importers.source import Source
 from markov.importers.spool import temporary_file
 
 _T = TypeVar("_T")
-_START = re.compile(r'\{\s*("|\}|$)|\[\s*(["{\]]|$|\[\s*["{\[\d]|-?[\d.]+\s*,)')
+_START = re.compile(r'\{\s*("|\}|$)|\[\s*(["{\]]|$|\[\s*["{\[\d]|-?\d+(\.\d+)?\s*,)')
+_WORDS = re.compile(r"[,:]? +[^\W\d]")
 _OPENS = ("start_map", "start_array")
 _CLOSES = ("end_map", "end_array")
 
 
 def key_paths(source: Source) -> set[str]:
     """The places in the file's head, such as "messages.item.id"; none if it is not JSON."""
-    if not _START.match(source.head):
+    if not _START.match(source.head) or talks_about_json(source.head):
         return set()
     import ijson  # type: ignore[import-untyped]
 
@@ -31,6 +33,15 @@ def key_paths(source: Source) -> set[str]:
             if path.count(".") > MAX_JSON_DEPTH:
                 break
     return paths
+
+
+def talks_about_json(text: str) -> bool:
+    """Whether it opens with a short, whole JSON value and goes on in words on the same line."""
+    try:
+        _, end = json.JSONDecoder().raw_decode(text[:200])
+    except ValueError:
+        return False
+    return bool(_WORDS.match(text, end))
 
 
 def convert(value: object, shape: type[_T]) -> _T:

@@ -1,5 +1,6 @@
 """Books and articles, learned a sentence at a time."""
 
+import re
 from itertools import pairwise
 
 from markov.importers.format import Entries, Format
@@ -8,6 +9,7 @@ from markov.message import MAX_MESSAGE_CHARS, Message
 from markov.text.sentences import ends_with_stop, split_sentences
 
 _WRAP_WIDTHS = range(40, 133)
+_UNSPACED = re.compile(r"[\u3001-\u9fff]")
 
 
 def recognises(source: Source) -> bool:
@@ -57,14 +59,21 @@ def _is_wrapped(lines: list[str]) -> bool:
 def _has_a_paragraph_a_line(lines: list[str]) -> bool:
     """Whether most of the text is in long lines that hold several finished sentences."""
     filled = [line for line in lines if line]
-    paragraphs = [line for line in filled if len(line) > 200 and len(split_sentences(line)) > 1]
+    paragraphs = [
+        line for line in filled if _letters(line) > 200 and len(split_sentences(line)) > 1
+    ]
     if sum(map(len, paragraphs)) <= sum(map(len, filled)) / 2:
         return False
     if len(filled) == 1:
-        return len(filled[0]) > 1000
+        return _letters(filled[0]) > 1000
     spaced_out = not any(line and after for line, after in pairwise(lines))
     mostly_stopped = sum(map(ends_with_stop, filled)) > 0.6 * len(filled)
     return mostly_stopped and (spaced_out or len(paragraphs) > 2)
+
+
+def _letters(line: str) -> int:
+    """A Chinese or Japanese character says about as much as three letters."""
+    return len(line) + 2 * len(_UNSPACED.findall(line))
 
 
 FORMAT = Format("prose", recognises, read)

@@ -27,11 +27,17 @@ _NAMES = {
     "parent": ("parent",),
     "audience": ("audience",),
     "attachments": ("attachments",),
-    "bot": ("isbot", "bot", "botid"),
+    "bot": ("isbot", "bot"),
+    "bot_id": ("botid",),
     "clock": ("time",),
 }
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+?1[5-9]", re.I)
-_NO = {"", "0", "false", "no", "none", "null", "[]"}
+_NO = {"", "0", "0.0", "nan", "false", "no", "none", "null", "[]"}
+# A spreadsheet writes TRUE in its user's language.
+_YES = {
+    *("1", "1.0", "true", "t", "yes", "y", "bot", "ja", "oui", "sí", "si", "sim"),
+    *("wahr", "waar", "vrai", "vero", "verdadero", "verdadeiro", "prawda", "истина"),
+}
 
 
 def fold(name: str) -> str:
@@ -62,7 +68,8 @@ def to_message(record: object, source: Source) -> Message | Skip:
     keys = _keys_by_field(tuple(record), source.options.column)
     values = {field: record[key] for field, key in keys.items()}
     author = values.get("author")
-    if _is_set(values.get("bot")) or (isinstance(author, dict) and author.get("bot")):
+    is_bot = values.get("bot") or (isinstance(author, dict) and author.get("bot"))
+    if str(is_bot).strip().lower() in _YES or _is_set(values.get("bot_id")):
         return Skip.BOT
     if isinstance(values["text"], dict | list):
         raise RefusalError("the text is a list or an object, not a string")

@@ -6,15 +6,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from markov.importers.format import Entries
+from msgspec.structs import replace
+
+from markov.importers.format import Entries, Skip
 from markov.importers.limits import MAX_RECORD_CHARS
 from markov.importers.records import fold, known_fields, text_columns, to_message
 from markov.importers.refusal import RefusalError
 from markov.importers.source import Source
+from markov.message import Message, is_discord_id
 
 SEPARATORS = ",;\t|"
 
 _TITLE_LINES = 20
+_SPREADSHEET_DIGITS = 15
 _WELL_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 
@@ -46,12 +50,40 @@ def has_columns(source: Source, *names: str) -> bool:
     return header is not None and set(names) <= set(map(fold, header.names))
 
 
+def is_padded(source: Source, header: Header) -> bool:
+    """Whether a space follows the separator, as it does in a sentence."""
+    return f"{header.separator} " in source.head_lines[header.below]
+
+
 def cells(line: str, separator: str) -> list[str]:
     row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return [cell.strip() for cell in row]
 
 
 def read_table(source: Source) -> Entries:
+    """Rounded ids are dropped: as Discord's, they would make neighbouring messages one."""
+    entries = _entries(source)
+    while batch := list(islice(entries, 100)):
+        # A true id ends in zeros now and then, so it takes many to show a spreadsheet's work.
+        if 4 * sum(map(_looks_rounded, batch)) > len(batch):
+            source.notes.add(
+                "A spreadsheet has rounded its ids, so the messages were learned without them. "
+                "Opt-outs cannot match an author's id that was rounded too."
+            )
+            batch = [
+                replace(entry, id=None, reply_to=None) if isinstance(entry, Message) else entry
+                for entry in batch
+            ]
+        yield from batch
+
+
+def _looks_rounded(entry: Message | Skip) -> bool:
+    if not isinstance(entry, Message) or not is_discord_id(entry.id):
+        return False
+    return len(str(entry.id).rstrip("0")) <= _SPREADSHEET_DIGITS
+
+
+def _entries(source: Source) -> Entries:
     if not source.head:
         return
     header = find_header(source)
@@ -62,6 +94,11 @@ def read_table(source: Source) -> Entries:
             "no header names a text column; name it with --column, "
             "or use --format lines if each line is a message",
             "line 1",
+        )
+    if titles := sum(bool(line.strip()) for line in source.head_lines[: header.below]):
+        source.notes.add(
+            f"Lines above the table's header were left out: {titles}. "
+            "If it is not a table, use --format lines."
         )
     names = header.names
     texts = text_columns(names, source.options.column)
@@ -99,13 +136,12 @@ def _rows(source: Source, header: Header) -> Iterator[list[str]]:
             yield line + "\n"
 
     raw = _quotes_are_text(source, header)
-    padded = f"{header.separator} " in source.head_lines[header.below]
     try:
         for row in csv.reader(
             lines(),
             delimiter=header.separator,
             quoting=csv.QUOTE_NONE if raw else csv.QUOTE_MINIMAL,
-            skipinitialspace=padded,
+            skipinitialspace=is_padded(source, header),
             strict=True,
         ):
             row_chars = 0

@@ -2,6 +2,7 @@
 
 import re
 
+from markov.importers.json_stream import talks_about_json
 from markov.importers.refusal import RefusalError
 from markov.importers.source import Source
 
@@ -9,6 +10,7 @@ _MARKUP = re.compile(
     r"<(\?xml|!doctype|!--|html|head|body|svg|div|meta)\b|<(\w+)[^<>]*>\s*<\w", re.I
 )
 _DOCUMENT = re.compile(r"%PDF-|%!PS|\{\\rtf|BEGIN:V[A-Z]+\n|-----BEGIN [A-Z ]+-----")
+_SUBTITLES = re.compile(r"WEBVTT\b|\d+\s+[\d:,.]{9,12} --> \d")
 _CODE_SUFFIXES = {
     *(".py", ".js", ".ts", ".c", ".h", ".cpp", ".cs", ".java", ".go", ".rs", ".rb", ".php", ".sh"),
     *(".bat", ".ps1", ".css", ".sql", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".lock", ".env"),
@@ -47,14 +49,16 @@ def _kind(source: Source) -> str | None:
         return "it is HTML or XML; export the chat as JSON instead"
     if _DOCUMENT.match(head):
         return "it is not plain text"
+    if _SUBTITLES.match(head):
+        return "it is subtitles, which are not supported; save the spoken lines as plain text"
     if (
         source.suffix in _CODE_SUFFIXES
         or head.startswith("#!/")
         or source.most_lines(_CODE_LINE.match)
     ):
         return f"it looks like code or settings; {_OVERRIDE}"
-    if source.most_lines(_JSON_LINE.match):
-        return "it looks like JSON, but does not start as JSON must"
+    if source.most_lines(lambda line: _JSON_LINE.match(line) and not talks_about_json(line)):
+        return f"it looks like JSON, but does not start as JSON must; {_OVERRIDE}"
     if source.most_lines(_DATED_LINE.match):
         return f"it is a log of a kind that is not supported; {_OVERRIDE}"
     return None

@@ -33,6 +33,10 @@ def test_only_a_blank_line_ends_a_paragraph():
         ["It broke again. I tried twice. " * 10 + "Any ideas?", "Try a third time."],
         ["hi, there", "ok, fine", "yes, sure"],
         ["call, text", "name, message", "whatever works", "ok"],
+        ["hey, how are you", "what goes in the form?", "name, comment", "ok, thanks", "sure, fine"],
+        ['{"a":1} is valid json'],
+        ['["a"] is a list', "so it is"],
+        ["おはようございます。今日は寒いですね。", "はい。そうですね。"] * 9,
         ["[ok] sure", "<3", "12:30 works", "BZh no"],
         ["<ann> is who said so", "really"],
         ["The first line is a whole sentence of its own."] * 5,
@@ -55,6 +59,11 @@ def test_prose_with_a_paragraph_on_each_line(save):
         "Title",
         *["The tide came in over the flats."] * 30,
     ]
+
+
+def test_japanese_paragraphs_are_prose(save):
+    sentence = "潮が干潟の上に静かに満ちてきた。"
+    assert texts(save(f"{sentence * 6}\n" * 3)) == [sentence] * 18
 
 
 def test_prose_with_no_paragraphs_loses_nothing(save):

@@ -111,3 +111,26 @@ def test_an_unreadable_date_is_reported_not_invented(date, save):
     path = save(f"date,text\n{date},a\n")
     assert messages(path) == [Message("a")]
     assert "could not be read" in report(path).notes[0]
+
+
+def test_ids_that_a_spreadsheet_rounded_are_dropped(save):
+    path = save("id,text\n1234567890123450000,a\n1234567890123450000,b\n")
+    assert messages(path) == [Message("a"), Message("b")]
+    assert "rounded" in report(path).notes[0]
+
+
+def test_a_true_id_may_end_in_zeros(save):
+    ids = [str(1234567890123450000 + step) for step in range(9)]
+    path = save("id,text\n" + "".join(f"{id},a\n" for id in ids))
+    assert [message.id for message in messages(path)] == ids
+
+
+def test_title_lines_are_reported(save):
+    assert "left out: 2" in report(save("Our chat\n\nMay\nuser,text\nann,hi\n")).notes[0]
+
+
+def test_only_a_clear_yes_means_bot(save):
+    flags = ["FALSCH", "N", "0.0", "?", "TRUE", "WAHR", "1.0", "y"]
+    path = save("Message,Bot\n" + "".join(f"{flag},{flag}\n" for flag in flags))
+    assert texts(path) == flags[:4]
+    assert texts(save("text,bot_id\nhi,\nbeep,B01\n")) == ["hi"]

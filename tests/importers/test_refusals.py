@@ -19,6 +19,7 @@ UNRELATED = {
     "numbers": "[1, 2, 3]",
     "code": "import os\n\ndef secret():\n    x = 1\n",
     "other log": "25/03/2024, 12:00 - Ann: secret\n25/03/2024, 12:01 - Bob: hi\n",
+    "subtitles": "1\n00:00:01,000 --> 00:00:02,500\nsecret\n\n",
     "document": zipped({"[Content_Types].xml": "<a/>", "word/document.xml": "secret"}),
     "damaged first line": 'xt": "secret"}\n{"text": "a"}\n{"text": "b"}\n',
     "damaged list": '["secret" "secret"]',
@@ -31,6 +32,13 @@ def test_unrelated_files_are_named_but_never_quoted(kind, save):
     sentence = refusal(save(UNRELATED[kind], "chat.txt"))
     assert "chat.txt" in sentence
     assert "secret" not in sentence
+
+
+@pytest.mark.parametrize(
+    "text", ["[01.12.23, 21:10:11] Ann Lee: hello", '["a"]\nis a list', '{"a" is how it starts']
+)
+def test_text_that_is_refused_names_the_way_to_learn_it(text, save):
+    assert "--format lines" in refusal(save(text, "chat.txt"))
 
 
 def test_the_guess_can_be_overridden(save):
@@ -52,6 +60,12 @@ def test_truncated_exports(name, place, save):
     sentence = refusal(save(sample(name)[: len(sample(name)) // 2]))
     assert f", {place} " in sentence
     assert "cut short" in sentence
+
+
+@pytest.mark.parametrize("name", ["dce.csv", "dce.txt", "dce.json"])
+def test_exports_without_ids_say_that_they_can_count_again(name, save):
+    notes = " ".join(report(save(sample(name))).notes)
+    assert ("count again" in notes) == (name != "dce.json")
 
 
 def test_an_overlong_message_is_skipped(save):
