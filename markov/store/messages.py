@@ -174,7 +174,7 @@ async def _numbers(
 def _conditions(brain: int, selection: Selection) -> Iterator[ColumnElement[bool]]:
     if selection.ids is not None:
         ids = [plain_id(message) for message in selection.ids]
-        ways = []
+        ways: list[ColumnElement[bool]] = []
         if identities := [int(i) for i in ids if is_discord_id(i)]:
             found = _has_identity(_SAME_TABLE, brain, identities)
             ways.append(messages.c.serial.in_(select(_SAME_TABLE.c.serial).where(found)))
