@@ -38,6 +38,7 @@ def stats_chart(stats: Stats) -> bytes:
             axes = order_axes(figure.add_subplot(2, 2, place), title)
             # The share falls by orders of magnitude, which only a log scale can show.
             log = "Share" in title and any(values)
+            axes.set_ylabel("log scale" if log else "")
             bars = axes.bar(list(stats.orders), values, color=BLUE, log=log)
             if len(values) <= 10:
                 axes.bar_label(bars, [label(value) for value in values], padding=2, fontsize=9)
@@ -135,9 +136,12 @@ def order_axes(axes: "Axes", title: str) -> "Axes":
 
 
 def png(figure: "Figure") -> bytes:
+    from bot.fonts import add_fallback_fonts
+
+    add_fallback_fonts(figure)
     file = io.BytesIO()
     with warnings.catch_warnings():
-        # A character that the font lacks is drawn as a box, which says as much as a warning.
+        # Missing characters have been reported once already.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(file, format="png")
     return file.getvalue()
