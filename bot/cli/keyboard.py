@@ -27,7 +27,12 @@ async def typed_lines(
     while True:
         try:
             line = await prompt.prompt_async("you> ")
-        except (EOFError, KeyboardInterrupt):
+        except EOFError:
+            return
+        except KeyboardInterrupt:
+            # As in a shell, Ctrl-C drops a half-typed line.
+            if prompt.default_buffer.text:
+                continue
             return
         if line.strip():
             yield line.strip()

@@ -106,3 +106,10 @@ async def test_tab_completes_commands_and_words(brains, typed, first):
         c.text async for c in completer.get_completions_async(Document(typed), CompleteEvent())
     ]
     assert found[0] == first
+
+
+async def test_ctrl_c_clears_a_line_and_quits_on_an_empty_one(brains):
+    with create_pipe_input() as keys, create_app_session(input=keys):
+        keys.send_text("half\x03whole\r\x03never\r\x04")
+        lines = [line async for line in keyboard.typed_lines(brains["default"], {}, COMMANDS)]
+    assert lines == ["whole"]
