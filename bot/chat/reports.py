@@ -1,11 +1,14 @@
 """What `/next`, `/stats` and "why" say, as rows for a front end to lay out."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from markov.brain import Brain
 from markov.message import Message, MessageId
 from markov.results import Candidates, Piece, Stats
+
+# `markov --help` loads this module, and must not wait for the database's libraries.
+if TYPE_CHECKING:
+    from markov.brain import Brain
 
 _BAR_WIDTH = 10
 
@@ -49,7 +52,7 @@ def stats_rows(stats: Stats) -> list[tuple[str, str]]:
     return [(name, f"{count:,}") for name, count in counts.items()]
 
 
-async def sources(brain: Brain, pieces: Sequence[Piece]) -> list[Source]:
+async def sources(brain: "Brain", pieces: Sequence[Piece]) -> list[Source]:
     """Looked up afresh, so that a forgotten message is never shown."""
     ids = [piece.source for piece in pieces if piece.source is not None]
     stored: dict[tuple[MessageId | None, str | None], Message] = {}

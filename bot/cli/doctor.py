@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
+from bot.chat.reports import counted
 from bot.cli.keeping import every_brain_options, with_database
 from bot.cli.options import json_option
-from bot.cli.output import counted, emit_json, say
+from bot.cli.output import emit_json, say
 from bot.cli.running import serve, shard_ids_option
 from markov.errors import InputError, StoreError
 

@@ -6,23 +6,25 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from bot.chat.reports import counted
 from bot.cli.files import plot_option, write_file
 from bot.cli.options import (
     BRAIN,
     DATABASE,
     MODEL,
-    SMOOTHINGS,
+    READING,
     SPLITTING,
     bundle,
     json_option,
     library_options,
 )
-from bot.cli.output import counted, emit_json, remark
+from bot.cli.output import emit_json, remark
 from bot.cli.tables import percent, show_table
+from markov.options import SMOOTHINGS, Options, Settings
 
 if TYPE_CHECKING:
     from markov import Tokeniser
-    from markov.options import Options
+    from markov.importers import ReadOptions
     from markov.results import Evaluation
 
 _HELD_OUT = 0.1
@@ -33,6 +35,12 @@ def _tokeniser(database: str, brain: str, **splitting: Any) -> "Tokeniser":
     from markov import Tokeniser
 
     return Tokeniser(**splitting)
+
+
+def _reading(file_format: str | None, column: str | None) -> "ReadOptions":
+    from markov.importers import ReadOptions
+
+    return ReadOptions(file_format, column)
 
 
 @click.command()
@@ -56,6 +64,7 @@ def _tokeniser(database: str, brain: str, **splitting: Any) -> "Tokeniser":
 )
 @plot_option("Draw perplexity, coverage and guesses by order.")
 @library_options(*(o for o in MODEL if o.name not in ("order", "smoothing", "like")))
+@bundle("reading", _reading, *READING)
 @bundle("tokeniser", _tokeniser, *SPLITTING, DATABASE, BRAIN)
 @json_option
 def evaluate(
@@ -65,7 +74,8 @@ def evaluate(
     orders: tuple[int, ...],
     smoothings: tuple[str, ...],
     plot: str | None,
-    options: "Options",
+    options: Options,
+    reading: "ReadOptions",
     tokeniser: "Tokeniser",
     as_json: bool,
 ) -> None:
@@ -78,7 +88,6 @@ def evaluate(
     """
     from markov import InputError, Model
     from markov.lm.evaluation import hold_out
-    from markov.options import Settings
     from markov.text_files import messages_in
 
     if test is not None and held_out is not None:
@@ -91,13 +100,13 @@ def evaluate(
     except InputError as error:
         raise click.UsageError(str(error)) from None
 
-    learned = list(messages_in(train, tokeniser))
+    learned = list(messages_in(train, tokeniser, reading))
     if test is None:
         if "channel" in options:
             learned = [m for m in learned if options["channel"] in (m.channel, m.parent)]
         learned, tested = hold_out(learned, held_out or _HELD_OUT)
     else:
-        tested = list(messages_in(test, tokeniser))
+        tested = list(messages_in(test, tokeniser, reading))
     model = Model.from_texts(learned, tokeniser)
     results = model.evaluate(tested, orders=orders, smoothings=smoothings, **options)
     if plot:

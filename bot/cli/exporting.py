@@ -1,17 +1,32 @@
 """The command that writes out the messages, or the model."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from bot.chat.reports import counted
 from bot.cli.files import write_file, writing
-from bot.cli.options import MODEL, json_option, library_options, source_options
-from bot.cli.output import counted, emit_json, remark
+from bot.cli.options import (
+    BRAIN,
+    COLUMN,
+    CORPUS,
+    DATABASE,
+    MODEL,
+    SPLITTING,
+    bundle,
+    format_option,
+    json_option,
+    library_options,
+)
+from bot.cli.output import emit_json, remark
 from bot.cli.sources import Source
+from markov.errors import UnreadableFileError
 
 if TYPE_CHECKING:
-    from markov import Brain
+    from markov import Message
     from markov.options import Options
 
 
@@ -23,32 +38,38 @@ if TYPE_CHECKING:
 )
 @click.option("-o", "--output", metavar="FILE", default="-", help="[default: standard output]")
 @library_options(*(option for option in MODEL if option.name != "like"))
-@source_options
+@bundle(
+    "source", Source, DATABASE, BRAIN, CORPUS, format_option("--corpus-format"), COLUMN, *SPLITTING
+)
 @json_option
 def export(
     format: str | None, output: str, options: "Options", source: Source, as_json: bool
 ) -> None:
     """Write the messages as JSON Lines, or the model as an ARPA file.
 
-    ARPA holds every smoothing but adaptive.
+    ARPA holds every smoothing but adaptive. A name that ends in .gz, .bz2 or .xz is compressed.
 
     \b
     Example:
       markov export -o backup.jsonl
       markov export --format arpa --order 4 -o model.arpa
     """
-    format = format or ("arpa" if output.endswith(".arpa") else "jsonl")
+    format = format or ("arpa" if ".arpa" in Path(output).suffixes[-2:] else "jsonl")
+    if output.lower().endswith((".zip", ".zst", ".7z")):
+        raise click.BadParameter("To compress, end it in .gz, .bz2 or .xz.", param_hint="--output")
     if output != "-" and Path(output).resolve() == Path(source.corpus or source.database).resolve():
         raise click.UsageError(f"Writing to {output} would destroy what is being exported.")
     report: dict[str, object] = {"format": format, "output": output}
     if format == "arpa":
-        write_file(output, map(str.encode, source.load()[0].arpa(**options)))
+        with _naming_corpus_format():
+            write_file(output, map(str.encode, source.load()[0].arpa(**options)))
         what = "the model"
     elif options.keys() - {"channel"}:
         raise click.UsageError("Of the model's options, only --channel applies to jsonl.")
     else:
         channel = options.get("channel")
-        report["messages"] = count = _export_messages(source, output, channel)
+        with _naming_corpus_format():
+            report["messages"] = count = _export_messages(source, output, channel)
         what = counted(count, "message")
     if output == "-":
         return
@@ -58,28 +79,28 @@ def export(
         remark(f"Wrote {what} to {output}.")
 
 
+@contextmanager
+def _naming_corpus_format() -> Iterator[None]:
+    """The readers advise --format, which for this command means the output."""
+    try:
+        yield
+    except UnreadableFileError as error:
+        raise UnreadableFileError(str(error).replace("--format", "--corpus-format")) from None
+
+
 def _export_messages(source: Source, output: str, channel: str | int | None) -> int:
     import msgspec
 
-    from markov import Message
-    from markov.importers import read_messages
-
     count = 0
 
-    def write(message: Message) -> None:
+    def write(message: "Message") -> None:
         nonlocal count
         file.write(msgspec.json.encode(message) + b"\n")
         count += 1
 
-    async def write_stored(brain: "Brain") -> None:
-        async for message in brain.messages(channel=channel, everything=channel is None):
-            write(message)
-
     with writing(output) as file:
-        if source.corpus is None:
-            source.run(write_stored)
-        else:
-            for message in read_messages(source.corpus):
-                if channel is None or channel in (message.channel, message.parent):
-                    write(message)
+        source.visit(write, channel)
+        if not count:
+            # Raised in here, it leaves any earlier file of that name as it was.
+            raise source.empty_error(channel)
     return count

@@ -2,13 +2,17 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from importlib import import_module
 from pathlib import Path
 from typing import IO
 
 import click
 
 from markov.errors import MarkovError
+
+# The module of the standard library that writes each.
+_COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 
 
 def plot_option(words: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -22,6 +26,17 @@ def plot_option(words: str) -> Callable[[Callable[..., None]], Callable[..., Non
 
 @contextmanager
 def writing(path: str) -> Iterator[IO[bytes]]:
+    """A file that is compressed if its name says so."""
+    module = _COMPRESSORS.get(Path(path).suffix.lower())
+    with (
+        _replacing(path) as file,
+        import_module(module).open(file, "wb") if module else nullcontext(file) as stream,
+    ):
+        yield stream
+
+
+@contextmanager
+def _replacing(path: str) -> Iterator[IO[bytes]]:
     """A file that appears whole or not at all. `-` is standard output."""
     import tempfile
 

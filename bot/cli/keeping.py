@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from bot.chat.reports import counted
 from bot.cli.options import DATABASE, TEXT, Command, bundle, json_option, stored_options
-from bot.cli.output import counted, emit_json, remark, say
+from bot.cli.output import emit_json, remark, say
 from bot.cli.sources import Stored
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ def ban(
             remark(f"{'Allowed' if remove else 'Banned'} {counted(changed, 'phrase')}.")
         return [] if given else await brain.banned()
 
-    for phrase in stored.run(change):
+    for phrase in stored.run(change, create=bool(given) and not remove):
         if as_json:
             emit_json({"phrase": phrase})
         else:

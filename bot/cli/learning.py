@@ -7,23 +7,24 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bot.cli.options import TEXT, json_option, stored_options
-from bot.cli.output import counted, emit_json, remark, say
+from bot.chat.reports import counted
+from bot.cli.names import hint
+from bot.cli.options import READING, TEXT, json_option, stored_options
+from bot.cli.output import emit_json, remark, say
 from bot.cli.sources import Stored
+from markov.errors import InputError
+from markov.selection import Criteria, Selection
 
 if TYPE_CHECKING:
     from markov import Brain
     from markov.keeping.writer import Learned
-    from markov.selection import Criteria
     from markov.training import Progress, Report
 
 _FILES_LISTED = 20
 
 
-@click.command()
+@click.command(params=list(READING))
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option("--format", metavar="FORMAT", help="Read it as this, e.g. jsonl, lines or prose.")
-@click.option("--column", type=TEXT, help="The column of a table that holds the text.")
 @click.option("--direct-messages", is_flag=True, help="Keep those of an account-wide export.")
 @click.option("--audience", metavar="CHANNEL|server", help="Who on a server may hear this text.")
 @click.option("--dry-run", is_flag=True, help="Show what would be learned, and store nothing.")
@@ -31,7 +32,7 @@ _FILES_LISTED = 20
 @json_option
 def train(
     files: tuple[str, ...],
-    format: str | None,
+    file_format: str | None,
     column: str | None,
     direct_messages: bool,
     audience: str | None,
@@ -51,20 +52,18 @@ def train(
     import asyncio
 
     from markov import training
-    from markov.importers import FORMATS, ReadOptions
+    from markov.importers import ReadOptions
     from markov.message import is_discord_id
 
-    if format not in (None, *FORMATS):
-        raise click.BadParameter(f"Choose from {', '.join(FORMATS)}.", param_hint="--format")
     if audience not in (None, "server") and not is_discord_id(audience):
         raise click.BadParameter("Give a Discord channel's id, or server.", param_hint="--audience")
-    options = ReadOptions(format, column, direct_messages)
+    options = ReadOptions(file_format, column, direct_messages)
     with _progress_bar() as progress:
 
         async def learn(brain: "Brain | None") -> "Report":
             return await training.train(brain, files, options, audience=audience, progress=progress)
 
-        report = asyncio.run(learn(None)) if dry_run else stored.run(learn)
+        report = asyncio.run(learn(None)) if dry_run else stored.run(learn, create=True)
     _report(report, dry_run, as_json)
     if any(file.error for file in report.files):
         sys.exit(1)
@@ -100,6 +99,11 @@ def forget(
     """
     if everything == (bool(message) or (author, channel, phrase) != (None, None, None)):
         raise click.UsageError("Give --message, --author, --channel or --phrase, or else --all.")
+    try:
+        if phrase is not None:
+            Selection(phrase=phrase)
+    except InputError as error:
+        raise click.BadParameter(str(error), param_hint="--phrase") from None
     criteria: Criteria = {
         "message": list(message) or None,
         "author": author,
@@ -119,6 +123,9 @@ def forget(
         return forgotten
 
     forgotten = stored.run(unlearn)
+    for field, name in (("author", author), ("channel", channel)):
+        if not forgotten and name is not None and (advice := hint(stored, field, name)):
+            remark(advice)
     if as_json:
         emit_json({"forgotten": forgotten})
     else:

@@ -82,4 +82,13 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Chat is full of characters that a legacy console or a redirected Windows stream lacks.
         sys.stdout.reconfigure(errors="replace")
-    markov(prog_name="markov")
+    try:
+        try:
+            markov(prog_name="markov")
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except OSError as error:
+        # Python would try again to flush at exit, and complain.
+        sys.stdout = None
+        sys.exit(1 if isinstance(error, BrokenPipeError) else f"Error: {error}.")

@@ -2,20 +2,16 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import click
 
 from bot.cli.sources import Source, Stored
 from markov.errors import InputError
-
-if TYPE_CHECKING:
-    from markov.options import Options
+from markov.options import SMOOTHINGS, Options, Settings
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
-
-SMOOTHINGS = ("mle", "add-k", "backoff", "witten-bell", "kneser-ney", "adaptive")
 
 
 class _Text(click.ParamType[str]):
@@ -53,9 +49,7 @@ def _default_database() -> str:
     return str(user_data_path("markov-bot", appauthor=False) / "markov.db")
 
 
-def _checked(**values: Any) -> "Options":
-    from markov.options import Settings
-
+def _checked(**values: Any) -> Options:
     given = {name: value for name, value in values.items() if value is not None}
     try:
         Settings(**given)
@@ -68,6 +62,22 @@ def _option(*names: str, **settings: Any) -> click.Option:
     return click.Option(names, **settings)
 
 
+def _known_format(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
+    if name is not None:
+        from markov.importers import FORMATS
+
+        if name not in FORMATS:
+            raise click.BadParameter(f"Choose from {', '.join(FORMATS)}.")
+    return name
+
+
+def format_option(flag: str) -> click.Option:
+    words = "Read the file as this, e.g. jsonl, lines or prose."
+    return _option(flag, "file_format", metavar="FORMAT", callback=_known_format, help=words)
+
+
+COLUMN = _option("--column", type=TEXT, help="The column of a table that holds the text.")
+READING = (format_option("--format"), COLUMN)
 DATABASE = _option(
     "--db",
     "database",
@@ -104,8 +114,18 @@ MODEL = (
         default=None,
         help="Run the messages together as one stream.",
     ),
-    _option("--channel", type=TEXT, metavar="CHANNEL", help="Use only this channel's messages."),
-    _option("--like", type=TEXT, metavar="AUTHOR", help="Lean on this author's messages."),
+    _option(
+        "--channel",
+        type=TEXT,
+        metavar="CHANNEL",
+        help="Use only this channel's messages; `stats --by channel` lists them.",
+    ),
+    _option(
+        "--like",
+        type=TEXT,
+        metavar="AUTHOR",
+        help="Lean on this author's messages; `stats --by author` lists them.",
+    ),
 )
 SHAPING = (
     _option("--temperature", type=float, help="0 is greedy; above 1 is wilder. [default: 1]"),
@@ -125,7 +145,7 @@ SPEAKING = (
 #: Gives `stored: Stored`, for a command that works on the database itself.
 stored_options = bundle("stored", Stored, DATABASE, BRAIN)
 #: Gives `source: Source`, for a command that asks a brain or a file.
-source_options = bundle("source", Source, DATABASE, BRAIN, CORPUS, *SPLITTING)
+source_options = bundle("source", Source, DATABASE, BRAIN, CORPUS, *READING, *SPLITTING)
 #: Gives `as_json: bool`.
 json_option = click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
 

@@ -22,7 +22,3 @@ def remark(text: str) -> None:
     from bot.cli.terminal import printable
 
     click.echo(printable(text), err=True)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,17 +1,19 @@
 """Where a command's messages come from: a stored brain, or a file."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 import click
 
-from markov.errors import EmptyModelError
+from markov.errors import EmptyModelError, StoreError
 
 if TYPE_CHECKING:
-    from markov import Bans, Brain, Model, Tokeniser
+    from markov import Bans, Brain, Message, Model, Tokeniser
 
 T = TypeVar("T")
+
+_HOW_TO_TEACH = "with `markov train FILE`, or by talking to it in `markov chat`"
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,19 @@ class Stored:
     brain: str
 
     def run(
-        self, work: "Callable[[Brain], Awaitable[T]]", tokeniser: "Tokeniser | None" = None
+        self,
+        work: "Callable[[Brain], Awaitable[T]]",
+        tokeniser: "Tokeniser | None" = None,
+        *,
+        create: bool = False,
     ) -> T:
         import asyncio
 
         from markov import Brain
+        from markov.store.dialects import backend_for
+
+        if not create and (path := backend_for(self.database).path) and not path.exists():
+            raise StoreError(f"There is no database {path}. Teach a new one {_HOW_TO_TEACH}.")
 
         async def opened() -> T:
             async with Brain.open(self.database, self.brain, tokeniser) as brain:
@@ -32,14 +42,29 @@ class Stored:
 
         return asyncio.run(opened())
 
+    def visit(self, see: "Callable[[Message], object]", channel: str | int | None = None) -> None:
+        """Pass each message, or each of one channel, to `see`."""
+
+        async def each(brain: "Brain") -> None:
+            async for message in brain.messages(channel=channel, everything=channel is None):
+                see(message)
+
+        self.run(each)
+
 
 @dataclass(frozen=True)
 class Source(Stored):
     corpus: str | None
+    file_format: str | None
+    column: str | None
     unit: Literal["word", "char"]
     keep_case: bool
     drop_punctuation: bool
     pretokenized: bool
+
+    def __post_init__(self) -> None:
+        if self.corpus is None and (self.file_format or self.column):
+            raise click.UsageError("A format or a column says how to read --corpus; give that too.")
 
     @property
     def tokeniser(self) -> "Tokeniser":
@@ -54,15 +79,31 @@ class Source(Stored):
         if self.corpus is None:
             model, bans = self.run(lambda brain: brain.ask(lambda *both: both), self.tokeniser)
         else:
-            model, bans = Model.from_file(self.corpus, self.tokeniser), Bans()
+            model, bans = Model.from_texts(self._read(self.corpus), self.tokeniser), Bans()
         if not may_be_empty and not model.corpus.ledger.rows["live"].any():
-            raise EmptyModelError(
-                f"There are no messages in {self.corpus}."
-                if self.corpus
-                else f"The brain {self.brain!r} is empty. Teach it with `markov train FILE`, "
-                "or by talking to it in `markov chat`."
-            )
+            raise self.empty_error()
         return model, bans
+
+    def visit(self, see: "Callable[[Message], object]", channel: str | int | None = None) -> None:
+        if self.corpus is None:
+            super().visit(see, channel)
+            return
+        for message in self._read(self.corpus):
+            if channel is None or channel in (message.channel, message.parent):
+                see(message)
+
+    def empty_error(self, channel: str | int | None = None) -> EmptyModelError:
+        if channel is not None:
+            return EmptyModelError(f"There are no messages in the channel {channel!r}.")
+        if self.corpus:
+            return EmptyModelError(f"There are no messages in {self.corpus}.")
+        return EmptyModelError(f"The brain {self.brain!r} is empty. Teach it {_HOW_TO_TEACH}.")
+
+    def _read(self, path: str) -> "Iterator[Message]":
+        from markov.importers import ReadOptions
+        from markov.text_files import messages_in
+
+        return messages_in(path, self.tokeniser, ReadOptions(self.file_format, self.column))
 
 
 def texts_from(text: str | None, file: str | None, source: Source) -> Iterable[str]:

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from bot.chat.reports import counted
 from bot.cli.files import plot_option, write_file
+from bot.cli.names import tally
 from bot.cli.options import (
     MODEL,
     SHAPING,
@@ -14,7 +16,7 @@ from bot.cli.options import (
     library_options,
     source_options,
 )
-from bot.cli.output import counted, emit_json, remark
+from bot.cli.output import emit_json, remark
 from bot.cli.sources import Source
 from bot.cli.tables import percent, show_table, visible
 
@@ -112,16 +114,24 @@ def next_tokens(
 
 
 @click.command()
+@click.option(
+    "--by",
+    type=click.Choice(["author", "channel"]),
+    help="List these instead, with their messages counted.",
+)
 @plot_option("Draw bar charts.")
 @counting_options
 @source_options
 @json_option
-def stats(plot: str | None, options: "Options", source: Source, as_json: bool) -> None:
+def stats(
+    by: str | None, plot: str | None, options: "Options", source: Source, as_json: bool
+) -> None:
     """Show a model's size and shape, for each order up to --order (5).
 
     \b
     Example:
       markov stats --plot sizes.png
+      markov stats --by author
     """
     from rich.filesize import decimal
 
@@ -130,6 +140,13 @@ def stats(plot: str | None, options: "Options", source: Source, as_json: bool) -
     async def database_size(brain: "Brain") -> int:
         return brain.database.size_on_disk()
 
+    if by:
+        if plot or options.keys() - {"channel"}:
+            raise click.UsageError(
+                "--by takes no --plot, and of the model's options only --channel."
+            )
+        _list_names(source, by, options.get("channel"), as_json)
+        return
     model, _ = source.load(may_be_empty=True)
     found = model.stats(**options)
     if plot:
@@ -158,3 +175,12 @@ def stats(plot: str | None, options: "Options", source: Source, as_json: bool) -
         f"\nOne index serves every order: {decimal(found.memory_bytes)} in memory"
         + (f", and {decimal(disk)} on disk {stored}." if disk else ".")
     )
+
+
+def _list_names(source: Source, field: str, channel: str | int | None, as_json: bool) -> None:
+    counts = tally(source, field, channel).most_common()
+    if as_json:
+        for name, count in counts:
+            emit_json({field: name, "messages": count})
+    else:
+        show_table(["messages", field], ([f"{count:,}", name] for name, count in counts), "><")

@@ -1,13 +1,13 @@
+import bz2
 import gzip
+import lzma
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from bot.cli import options
 from bot.cli.main import markov
-from markov.options import SMOOTHINGS
 from tests.chatter import FIRST_DISCORD_ID, SAMPLE, bytes_on_disk, sample
 
 trained = pytest.mark.usefixtures("_trained")
@@ -26,7 +26,6 @@ def test_help_loads_no_heavy_library():
         "import sys, bot.cli.main; print({'numpy', 'sqlalchemy', 'discord'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
-    assert options.SMOOTHINGS == SMOOTHINGS
 
 
 def test_training_twice_counts_once(ask, tmp_path):
@@ -139,6 +138,8 @@ def test_bans(run, ask):
         (["generate", "--db", "."], 1, "database"),
         (["generate", "--temperature", "-1"], 2, "temperature"),
         (["reply"], 2, "TEXT or --file"),
+        (["forget", "--phrase", ""], 2, "--phrase"),
+        (["generate", "--format", "lines"], 2, "--corpus"),
         (["forget"], 2, "--all"),
         (["forget", "--all", "--author", "a"], 2, "--all"),
         (["train", SAMPLE, "--format", "doc"], 2, "jsonl"),
@@ -149,3 +150,62 @@ def test_errors_name_their_cause(run, arguments, status, cause):
     result = run(*arguments, status=status)
     assert cause in result.stderr
     assert not result.stdout
+
+
+@pytest.mark.parametrize("command", ["generate", "stats", "export", "brains", "ban", "erase"])
+def test_reading_a_missing_database_creates_nothing(run, tmp_path, command):
+    error = run(command, "--db", "typo/x.db", status=1).stderr
+    assert "no database" in error
+    assert "markov train" in error
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("command", "flag"),
+    [
+        ("stats --corpus", "--format"),
+        ("evaluate", "--format"),
+        ("export --corpus", "--corpus-format"),
+    ],
+)
+def test_the_options_that_a_refusal_advises_exist(run, tmp_path, command, flag):
+    (tmp_path / "a.csv").write_text("who,said\n" + "ann,hello there\n" * 20)
+    arguments = [*command.split(), "a.csv"]
+    assert f"--column, or use {flag} lines" in run(*arguments, status=1).stderr
+    run(*arguments, flag, "lines")
+    run(*arguments, "--column", "said")
+
+
+@trained
+@pytest.mark.parametrize("option", ["--brain", "--channel"])
+def test_exporting_nothing_keeps_the_old_file(run, tmp_path, option):
+    (tmp_path / "keep.jsonl").write_text("precious")
+    assert "mistyped" in run("export", option, "mistyped", "-o", "keep.jsonl", status=1).stderr
+    assert (tmp_path / "keep.jsonl").read_text() == "precious"
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_an_export_is_compressed_as_its_name_says(run, tmp_path, suffix, module):
+    for kind, start in (("jsonl", b'{"text"'), ("arpa", b"\\data")):
+        run("export", "--corpus", "-", "-o", f"x.{kind}.{suffix}", input="a b\n")
+        assert module.decompress((tmp_path / f"x.{kind}.{suffix}").read_bytes()).startswith(start)
+
+
+def test_authors_and_channels_can_be_looked_up(run, ask):
+    run("train", "-", input="user_id,channel,text\n7,x,a\n8,x,b\n8,y,c\n")
+    assert ask("stats", "--by", "author")[0] == {"author": "8", "messages": 2}
+    assert run("stats", "--by", "channel").stdout.split()[2:] == ["2", "x", "1", "y"]
+    assert "by id, such as 8 (2 messages)" in run("forget", "--author", "ann").stderr
+    assert not run("forget", "--author", "7", "--channel", "y").stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the device is Linux's")
+@pytest.mark.parametrize("how", [[], ["--json"]])
+def test_a_full_disk_gets_a_sentence(how):
+    command = [sys.executable, "-m", "bot.cli", "tokens", "hi", *how]
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run(
+            command, stdout=full, stderr=subprocess.PIPE, text=True, check=False
+        )
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "No space" in result.stderr

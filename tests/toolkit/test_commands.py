@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from matplotlib.font_manager import fontManager
 
 from bot.charts import chain_chart, stats_chart
 from bot.cli.main import markov
@@ -96,7 +97,7 @@ def test_with_no_known_word_there_is_no_perplexity_of_known_words():
         ("evaluate - -", 2, "Standard input"),
         ("evaluate in.jsonl --unit char --pretokenized", 1, "by character"),
         ("stats --corpus in.jsonl --plot out.pdf", 2, "PNG"),
-        ("next a", 1, "is empty"),
+        ("next a", 1, "no database"),
         ("export --corpus in.jsonl -o nowhere/out", 1, "Cannot write"),
         ("export --corpus in.jsonl -o in.jsonl", 2, "destroy"),
         ("export --corpus in.jsonl --order 2", 2, "only --channel"),
@@ -114,3 +115,13 @@ def test_charts_take_any_text_and_none():
     with warnings.catch_warnings(action="error"):
         charts = chain_chart(model.chain("a", order=2, steps=4)), stats_chart(Model().stats())
     assert all(chart.startswith(b"\x89PNG") for chart in charts)
+
+
+@pytest.mark.parametrize(("character", "missing"), [("⌓", False), ("猫", True)])
+def test_charts_fall_back_on_other_fonts_or_say_what_is_missing(
+    character, missing, caplog, monkeypatch
+):
+    shipped = [font for font in fontManager.ttflist if "mpl-data" in font.fname]
+    monkeypatch.setattr(fontManager, "ttflist", shipped)
+    chain_chart(Model.from_tokens([["a", character]]).chain("a", order=2))
+    assert (character in caplog.text) == missing
