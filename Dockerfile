@@ -10,6 +10,8 @@ USER markov
 WORKDIR /data
 VOLUME /data
 ENV MARKOV_DB=/data/markov.db
+# Makes glibc give large arrays back to the system when they are freed.
+ENV MALLOC_MMAP_THRESHOLD_=131072
 
 HEALTHCHECK --interval=1m --timeout=30s --start-period=5m CMD ["markov", "health"]
 ENTRYPOINT ["markov"]
