@@ -1,7 +1,8 @@
 """The text behind token ids and form ids."""
 
+import weakref
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import compress
 
@@ -15,13 +16,17 @@ _REMEMBERED_CHUNKS = 500_000
 _START_BYTES, _END_BYTES = array("i", [START]).tobytes(), array("i", [END]).tobytes()
 
 
-class _Memo(dict[str, bytes]):
-    def __init__(self, compute: Callable[[str], bytes]) -> None:
-        self._compute = compute
+class _Chunks(dict[str, bytes]):
+    """The form ids of each chunk, worked out the first time that it is asked for."""
 
-    def __missing__(self, key: str) -> bytes:
-        value = self[key] = self._compute(key)
-        return value
+    def __init__(self, vocabulary: "Vocabulary") -> None:
+        # Weak, or an unloaded vocabulary would stay in memory until a full garbage collection.
+        self._vocabulary = weakref.proxy(vocabulary)
+
+    def __missing__(self, chunk: str) -> bytes:
+        ids: bytes = self._vocabulary.encode_chunk(chunk)
+        self[chunk] = ids
+        return ids
 
 
 class Vocabulary:
@@ -35,7 +40,7 @@ class Vocabulary:
         self.tokens = tokens
         self._by_form = Columns({"token": token_of})
         self._by_token = Columns({"kind": kinds})
-        self._chunks = _Memo(self._encode_chunk)
+        self._chunks = _Chunks(self)
         self._new_tokens_of: list[int] = []
         self._new_kinds: list[int] = []
 
@@ -109,7 +114,7 @@ class Vocabulary:
     def _form_ids(self) -> dict[str, int]:
         return _numbered(self.forms)
 
-    def _encode_chunk(self, chunk: str) -> bytes:
+    def encode_chunk(self, chunk: str) -> bytes:
         known = self._form_ids.get
         ids = [known(form) or self._add(form) for form in self.tokeniser.forms_in(chunk)]
         return array("i", ids).tobytes()

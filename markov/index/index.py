@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 
 import numpy as np
 
-from markov.index.arrays import END, Columns, Context, Flags, Ints, ranges
+from markov.index.arrays import END, START, Columns, Context, Flags, Ints, ranges
 from markov.index.suffixes import insert_suffixes, sort_suffixes
 
 #: The occurrences of one context: its slice of the base, then its slice of the delta.
@@ -103,7 +103,8 @@ class Index:
 
     def spread(self, messages: Flags) -> Flags:
         """Turn a flag for each message into a flag for each position."""
-        return np.repeat(messages, np.diff(self.starts))
+        # np.repeat would be quicker, but holds the GIL while it works.
+        return np.ones(len(self), bool) if messages.all() else messages[self.owners]
 
     def _narrow(self, span: Span, depth: int, token: int) -> Span:
         """Within a span the tokens at `depth` are in order, so those equal to one are adjacent."""
@@ -123,8 +124,9 @@ class Index:
         known = len(self._starts) - 1
         ends = np.flatnonzero(tokens == END) + 1
         self._starts.append(start=ends + self._starts["start"][-1])
-        numbers = np.arange(known, known + len(ends), dtype=np.int32)
-        return np.repeat(numbers, np.diff(ends, prepend=0))
+        owners = np.cumsum(tokens == START, dtype=np.int32)
+        owners += known - 1
+        return owners
 
     def _refresh(self) -> None:
         self.tokens: Ints = self._positions["token"]

@@ -18,7 +18,8 @@ from markov.lm.smoothing import METHODS, Constants
 _POSITIONS_PER_DISTRIBUTION = 4000
 # A view this small is fitted again after any change; a larger one, when this share has changed.
 _ALWAYS_REFIT = 100_000
-_REFIT_SHARE = 0.05
+# The share is above a merge's, so a whole brain is fitted beside its merge and no question waits.
+_REFIT_SHARE = 0.25
 
 
 class Prediction(NamedTuple):

@@ -1,7 +1,9 @@
 import asyncio
+import gc
 import sqlite3
 import subprocess
 import sys
+import weakref
 from contextlib import closing
 from datetime import UTC, datetime
 
@@ -218,6 +220,19 @@ async def test_brains_share_nothing_and_idle_ones_leave_memory(location):
         assert not brains["a"].replica.nbytes
         assert (await brains["a"].generate()).text == "only in a"
         assert await brains.sizes() == {"a": 1, "b": 1}
+
+
+def test_a_model_is_freed_without_the_garbage_collector():
+    model = Model.from_texts(sample())
+    model.reply("pizza tonight?")
+    model.score("pizza tonight?")
+    parts = [weakref.ref(part) for part in (model.corpus.vocabulary, model.corpus.index)]
+    gc.disable()
+    try:
+        del model
+        assert [part() for part in parts] == [None, None]
+    finally:
+        gc.enable()
 
 
 async def test_a_database_in_memory():
