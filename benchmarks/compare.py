@@ -13,7 +13,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -43,13 +43,17 @@ def jobs(work: Path) -> list[Job]:
     def markov(*arguments: object) -> Run:
         return run("-m", "bot.cli", *arguments)
 
+    def middle(once: Callable[[], Run]) -> Run:
+        return sorted(once() for _ in range(3))[1]
+
     @cache
     def ours_learn() -> Run:
-        return markov("train", train, "--db", database)
+        return middle(lambda: database.unlink(True) or markov("train", train, "--db", database))
 
     @cache
     def peer_learn(peer: str) -> Run:
-        return run(HERE / "peers.py", f"{peer}_learn", work)
+        once = partial(run, HERE / "peers.py", f"{peer}_learn", work)
+        return once() if peer == "cobe" else middle(once)  # cobe takes minutes.
 
     def ours(job: str) -> Callable[[], float]:
         return lambda: ours_learn() and float(run(HERE / "ours.py", job, work).output)
@@ -66,7 +70,7 @@ def jobs(work: Path) -> list[Job]:
         return Job(name, other, target, unit, cache(ours(job)), peer(other, job))
 
     def median_seconds(once: Callable[[], Run]) -> float:
-        return sorted(once().seconds for _ in range(3))[1]
+        return middle(once).seconds
 
     def ours_cold() -> float:
         ours_learn()
@@ -134,8 +138,8 @@ def jobs(work: Path) -> list[Job]:
             "markovify",
             1,
             "s",
-            lambda: markov("evaluate", train, test, *orders).seconds,
-            lambda: run(HERE / "peers.py", "markovify_build", work).seconds,
+            lambda: median_seconds(lambda: markov("evaluate", train, test, *orders)),
+            lambda: median_seconds(lambda: run(HERE / "peers.py", "markovify_build", work)),
         ),
     ]
 

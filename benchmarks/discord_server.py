@@ -13,13 +13,12 @@ import itertools
 import tempfile
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from benchmarks.loading import watched
+from bot.pauses import keep_pauses_short
 from markov.importers import read_messages
 from markov.message import Message
 from tests.discord_app.markers import HEARD, KINDS, marked_channels, markers_shown
@@ -32,29 +31,7 @@ COMMANDS = [
     ("score", {"text": "how do I install the driver"}),
 ]
 MESSAGES_A_SECOND = 200
-
-
-@asynccontextmanager
-async def watched(name: str) -> AsyncIterator[list[float]]:
-    """Prints how long the block took, its longest stall, and the latencies put in the list."""
-    longest, latencies = 0.0, []
-
-    async def tick() -> None:
-        nonlocal longest
-        while True:
-            before = time.perf_counter()
-            await asyncio.sleep(0.001)
-            longest = max(longest, time.perf_counter() - before)
-
-    gc.freeze()  # As `markov serve` does. Here it also hides the simulator's own messages.
-    ticker, start = asyncio.create_task(tick()), time.perf_counter()
-    yield latencies
-    ticker.cancel()
-    line = f"{name}: {time.perf_counter() - start:.1f} s, longest stall {1000 * longest:.0f} ms"
-    if latencies:
-        median, high = 1000 * np.percentile(latencies, [50, 99])
-        line += f"; {len(latencies)} commands, median {median:.0f} ms, 99 % in {high:.0f} ms"
-    print(line, flush=True)
+RESTRICTED_CHANNELS = 50
 
 
 async def answered(result: Any) -> str:
@@ -79,6 +56,7 @@ async def history(scene: Scene, texts: list[str]) -> None:
     members = [scene.ann, scene.bob, scene.admin]
     for text, member in zip(texts, itertools.cycle(members)):
         scene.sim.seed_history(scene.general, member, [text])
+    gc.freeze()  # The simulator's own messages are not the bot's to walk through.
     with scene.sim.without_waiting():
         async with watched(f"/train on {len(texts):,} messages") as latencies:
             job = await scene.admin.slash(scene.general, "train")
@@ -102,6 +80,24 @@ async def leaks(scene: Scene, outputs: int) -> None:
     print(f"{outputs:,} outputs of {len(KINDS)} kinds: {leaked} with a marker out of place")
     for name, markers in shown.items():
         print(f"  in {name}: {dict(markers)}")
+
+
+async def restricted(scene: Scene, texts: list[str]) -> None:
+    """Half of the text is public, and the rest is spread over channels with a role each."""
+    roles = [scene.guild.create_role(f"role{number}") for number in range(RESTRICTED_CHANNELS)]
+    channels = [await scene.closed_channel(role.name, role) for role in roles]
+    member = scene.member("in all", *roles)
+    homes = itertools.cycle(home.id for channel in channels for home in (scene.general, channel))
+    await scene.brain.learn(
+        Message(text, n, str(next(homes)), str(n % 997)) for n, text in enumerate(texts)
+    )
+    await scene.brain.compile()
+    for turn in ("first", "second"):
+        async with watched(f"{len(channels)} restricted channels, {turn} time in each") as times:
+            for (name, options), channel in itertools.product(COMMANDS, channels):
+                start = time.perf_counter()
+                await answered(await member.slash(channel, name, **options))
+                times.append(time.perf_counter() - start)
 
 
 async def busy(scene: Scene, texts: list[str], size: int) -> None:
@@ -159,6 +155,7 @@ async def main(arguments: argparse.Namespace) -> None:
     scenarios: list[tuple[int, Callable[[Scene], Awaitable[None]]]] = [
         (arguments.history, lambda scene: history(scene, texts[: arguments.history])),
         (arguments.outputs, lambda scene: leaks(scene, arguments.outputs)),
+        (arguments.restricted, lambda scene: restricted(scene, texts[: arguments.restricted])),
         (arguments.brain, lambda scene: busy(scene, texts, arguments.brain)),
     ]
     for size, scenario in scenarios:
@@ -173,5 +170,7 @@ if __name__ == "__main__":
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--history", type=int, default=20_000)
     parser.add_argument("--outputs", type=int, default=10_000)
+    parser.add_argument("--restricted", type=int, default=200_000)
     parser.add_argument("--brain", type=int, default=1_000_000)
+    keep_pauses_short()
     asyncio.run(main(parser.parse_args()))

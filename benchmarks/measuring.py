@@ -31,7 +31,7 @@ def run(*arguments: object) -> Run:
                 if (polls := polls + 1) % 20 == 0:
                     family = [process, *process.children()]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.01)
+            time.sleep(0.02)
         seconds = time.perf_counter() - start
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, process.args)

@@ -55,7 +55,9 @@ def arguments(verb: str, text: str) -> list[str]:
 
 
 def cell(database: Path, verb: str, texts: list[str], options: dict[str, Any]) -> str:
-    if ("about" in options and verb != "generate") or ("temperature" in options and verb == "score"):
+    if ("about" in options and verb != "generate") or (
+        "temperature" in options and verb == "score"
+    ):
         return ""
     warm = asyncio.run(through_library(database, verb, texts, **options))
     flags = itertools.chain.from_iterable((f"--{name}", value) for name, value in options.items())
@@ -72,7 +74,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             database = Path(folder, "brain.db")
             seconds = run("-m", "bot.cli", "train", corpus, "--db", database).seconds
-            print(f"\n{Path(corpus).name}: {len(messages):,} messages, learned in {seconds:.1f} s\n")
+            print(
+                f"\n{Path(corpus).name}: {len(messages):,} messages, learned in {seconds:.1f} s\n"
+            )
             print("| |", " | ".join(VERBS), "|\n" + "|---" * (len(VERBS) + 1) + "|")
             for name, options in variants(messages).items():
                 cells = [cell(database, verb, texts, options) for verb in VERBS]

@@ -16,7 +16,8 @@ from bot.chat import failures, reports, surprise
 from bot.chat.commands import COMMANDS, Command, help_rows
 from bot.chat.conversation import Conversation
 from bot.cli import keyboard
-from bot.cli.terminal import printable, scored
+from bot.cli.output import printable
+from bot.cli.terminal import scored
 from markov.brain import Brain
 from markov.brains import Brains
 from markov.errors import InputError, MarkovError

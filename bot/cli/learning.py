@@ -10,7 +10,7 @@ import click
 from bot.chat.reports import counted
 from bot.cli.names import hint
 from bot.cli.options import READING, TEXT, json_option, stored_options
-from bot.cli.output import emit_json, remark, say
+from bot.cli.output import emit_json, printable, remark, say
 from bot.cli.sources import Stored
 from markov.errors import InputError
 from markov.selection import Criteria, Selection
@@ -140,8 +140,6 @@ def _progress_bar() -> Iterator["Progress"]:
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress as Bar
-
-    from bot.cli.terminal import printable
 
     with Bar(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Reading", total=None)

@@ -20,6 +20,7 @@ from bot.cli import (
     speaking,
     toolkit,
 )
+from bot.cli.output import printable
 from markov.errors import MarkovError
 
 
@@ -28,8 +29,6 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except MarkovError as error:
-            from bot.cli.terminal import printable
-
             raise click.ClickException(printable(str(error))) from None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -88,6 +87,7 @@ def main() -> None:
         finally:
             if sys.stdout:
                 sys.stdout.flush()
+            gc.freeze()  # Spares the exit a collection of everything that was loaded.
     except OSError as error:
         # Python would try again to flush at exit, and complain.
         sys.stdout = None

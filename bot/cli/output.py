@@ -1,8 +1,17 @@
 """Results go to standard output; progress and remarks go to standard error."""
 
+import re
 import sys
 
 import click
+
+# Control characters but tab and newline, marks that reorder a line, and halves of characters.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """`text`, with a replacement character for anything that a terminal would obey."""
+    return _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def emit_json(result: object) -> None:
@@ -13,12 +22,8 @@ def emit_json(result: object) -> None:
 
 
 def say(text: str) -> None:
-    from bot.cli.terminal import printable
-
     click.echo(printable(text))
 
 
 def remark(text: str) -> None:
-    from bot.cli.terminal import printable
-
     click.echo(printable(text), err=True)

@@ -1,14 +1,10 @@
-"""Showing people's text on a terminal, where it must stay text."""
-
-import re
+"""Showing a score on a terminal."""
 
 from rich.text import Text
 
 from bot.chat.surprise import Surprise, level
+from bot.cli.output import printable
 from markov.results import Score
-
-# Control characters but tab and newline, marks that reorder a line, and halves of characters.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 _STYLES = {
     Surprise.EXPECTED: "green",
@@ -16,11 +12,6 @@ _STYLES = {
     Surprise.SURPRISING: "red",
     Surprise.UNKNOWN: "magenta underline",
 }
-
-
-def printable(text: str) -> str:
-    """`text`, with a replacement character for anything that a terminal would obey."""
-    return _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def scored(score: Score) -> Text:

@@ -2,7 +2,7 @@
 
 import weakref
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import compress
 
@@ -17,16 +17,24 @@ _START_BYTES, _END_BYTES = array("i", [START]).tobytes(), array("i", [END]).toby
 
 
 class _Chunks(dict[str, bytes]):
-    """The form ids of each chunk, worked out the first time that it is asked for."""
+    """The ids of each chunk, worked out the first time that it is asked for."""
 
-    def __init__(self, vocabulary: "Vocabulary") -> None:
+    def __init__(self, vocabulary: "Vocabulary", ids_of: Callable[..., list[int]]) -> None:
         # Weak, or an unloaded vocabulary would stay in memory until a full garbage collection.
-        self._vocabulary = weakref.proxy(vocabulary)
+        self._vocabulary = weakref.ref(vocabulary)
+        self._tokeniser = vocabulary.tokeniser
+        self._ids_of = ids_of
 
     def __missing__(self, chunk: str) -> bytes:
-        ids: bytes = self._vocabulary.encode_chunk(chunk)
-        self[chunk] = ids
-        return ids
+        ids = self._ids_of(self._vocabulary(), self._tokeniser.forms_in(chunk))
+        self[chunk] = encoded = array("i", ids).tobytes()
+        return encoded
+
+    def encode(self, texts: Iterable[str]) -> Ints:
+        """Each text between START and END. Joining bytes is the quickest way to build the array."""
+        ids, chunks, join = self.__getitem__, self._tokeniser.chunks, b"".join
+        encoded = [_START_BYTES + join(map(ids, chunks(text))) + _END_BYTES for text in texts]
+        return np.frombuffer(join(encoded), np.int32)
 
 
 class Vocabulary:
@@ -40,7 +48,7 @@ class Vocabulary:
         self.tokens = tokens
         self._by_form = Columns({"token": token_of})
         self._by_token = Columns({"kind": kinds})
-        self._chunks = _Chunks(self)
+        self._chunks = _Chunks(self, Vocabulary._learn_forms)
         self._new_tokens_of: list[int] = []
         self._new_kinds: list[int] = []
 
@@ -67,14 +75,16 @@ class Vocabulary:
         """The form ids of `texts`, each between START and END. New forms get new ids."""
         if len(self._chunks) > _REMEMBERED_CHUNKS:
             self._chunks.clear()
-        encode, chunks, join = self._chunks.__getitem__, self.tokeniser.chunks, b"".join
         try:
-            encoded = [_START_BYTES + join(map(encode, chunks(t))) + _END_BYTES for t in texts]
+            return self._chunks.encode(texts)
         finally:
             self._by_form.append(token=self._new_tokens_of)
             self._by_token.append(kind=self._new_kinds)
             self._new_tokens_of, self._new_kinds = [], []
-        return np.frombuffer(join(encoded), np.int32)
+
+    def look_up_texts(self, texts: Iterable[str]) -> Ints:
+        """The token ids of `texts`, each between START and END. It learns nothing."""
+        return _Chunks(self, Vocabulary.look_up).encode(texts)
 
     def look_up(self, forms: Iterable[str]) -> list[int]:
         """The token ids of `forms`, with UNKNOWN for those never learned."""
@@ -114,10 +124,9 @@ class Vocabulary:
     def _form_ids(self) -> dict[str, int]:
         return _numbered(self.forms)
 
-    def encode_chunk(self, chunk: str) -> bytes:
+    def _learn_forms(self, forms: Iterable[str]) -> list[int]:
         known = self._form_ids.get
-        ids = [known(form) or self._add(form) for form in self.tokeniser.forms_in(chunk)]
-        return array("i", ids).tobytes()
+        return [known(form) or self._add(form) for form in forms]
 
     def _add(self, form: str) -> int:
         token = self.tokeniser.fold(form)

@@ -7,8 +7,7 @@ import numpy as np
 
 from markov.corpus.corpus import Corpus
 from markov.corpus.ledger import Codes, Place
-from markov.corpus.vocabulary import Vocabulary
-from markov.index.arrays import END, RESERVED, START, Flags, Ints
+from markov.index.arrays import END, START, Flags, Ints
 from markov.message import Message
 
 
@@ -30,7 +29,7 @@ class Conversation(NamedTuple):
     @classmethod
     def unlearned(cls, corpus: Corpus, messages: Sequence[Message]) -> "Conversation":
         """Number new messages as `corpus` would, and leave it as it is."""
-        tokens = token_ids(corpus, [message.text for message in messages])
+        tokens = corpus.vocabulary.look_up_texts([message.text for message in messages])
         places, authors = Codes(corpus.ledger.places.values), Codes(corpus.ledger.authors.values)
         owners = np.cumsum(tokens == START) - 1
         return cls(
@@ -46,15 +45,6 @@ class Conversation(NamedTuple):
 
     def only(self, positions: Flags | slice) -> "Conversation":
         return Conversation(*(array[positions] for array in self))
-
-
-def token_ids(corpus: Corpus, texts: Sequence[str]) -> Ints:
-    """Each text between START and END, with UNKNOWN for the words that were never learned."""
-    # A vocabulary of their own splits each distinct chunk once, and teaches the model nothing.
-    own = Vocabulary.empty(corpus.tokeniser)
-    forms = own.learn(texts)
-    ids = [*range(RESERVED), *corpus.vocabulary.look_up(own.forms[RESERVED:])]
-    return np.array(ids, np.int32)[forms]
 
 
 def message_starts(tokens: Ints) -> Ints:

@@ -8,7 +8,7 @@ import numpy as np
 
 from markov.index.arrays import START, UNKNOWN, Floats, Ints
 from markov.index.view import View
-from markov.lm.conversation import predicted, token_ids
+from markov.lm.conversation import predicted
 from markov.lm.ngram import Prediction, is_stale
 from markov.lm.predictor import LanguageModel, Predictor
 from markov.options import Settings
@@ -29,7 +29,7 @@ def score(
 ) -> list[Score]:
     """The end of each message is predicted too, and counts as one token."""
     blend = predictor.blend
-    tokens = blend.known(token_ids(blend.corpus, texts))
+    tokens = blend.known(blend.corpus.vocabulary.look_up_texts(texts))
     prediction = predictor.predict(tokens)
     logs, counts = log10_totals(tokens, prediction.probability, boundaries=settings.boundaries)
     reference = _calibration(predictor)

@@ -1,7 +1,8 @@
 import math
 
 from bot.chat import conversation, surprise
-from bot.cli.terminal import printable, scored
+from bot.cli.output import printable
+from bot.cli.terminal import scored
 from markov.results import Score, TokenScore
 
 
