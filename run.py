@@ -23,7 +23,7 @@ def set_up(extras: str) -> None:
     if stamp.exists() and stamp.read_bytes() == project:
         return
     print("Setting up .venv. This takes a minute, once.", file=sys.stderr)
-    venv.create(ENVIRONMENT, with_pip=True)
+    venv.create(ENVIRONMENT, symlinks=os.name != "nt", with_pip=True)
     install = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "-e", f".{extras}"]
     if subprocess.call(install, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr):
         sys.exit("The installation failed; pip's messages are above.")
