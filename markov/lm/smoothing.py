@@ -52,7 +52,7 @@ def witten_bell(table: Table, lower: Floats, constants: Constants) -> tuple[Floa
 def kneser_ney(table: Table, lower: Floats, constants: Constants) -> tuple[Floats, Floats]:
     """(a(hw) - D(a(hw))) / a(h) + gamma(h) P(w|h'), with a discount each for 1, 2 and 3 or more."""
     adjusted = _adjusted_counts(table)
-    kept = adjusted - constants.discounts[np.minimum(adjusted, 3)]
+    kept = adjusted - constants.discounts.take(adjusted, mode="clip")
     return _interpolate(table, lower, kept, table.total(adjusted))
 
 
@@ -95,7 +95,7 @@ def _interpolate(
     """Give each n-gram `kept / total`, and share the rest out as the lower order does."""
     total = np.where(total > 0, total, 1)
     rest = 1 - table.total(kept) / total
-    return kept / total[table.context] + rest[table.context] * lower, rest
+    return kept / total.take(table.context) + rest.take(table.context) * lower, rest
 
 
 def _adjusted_counts(table: Table) -> Ints:

@@ -65,8 +65,11 @@ class Tokeniser:
             forms = [chunk]
         elif not chunk:
             return []
+        # The patterns would split the next two kinds of chunk the same way, only more slowly.
         elif self._is_exact or (chunk.isascii() and chunk.isalnum()):
             forms = [" " + chunk]
+        elif chunk[-1] in ",.?!" and chunk.isascii() and chunk[:-1].isalnum():
+            forms = [" " + chunk[:-1], chunk[-1]]
         else:
             spaced = chunk if chunk[0].isspace() else " " + chunk
             forms = _patterns().FORM.findall(spaced.rstrip())

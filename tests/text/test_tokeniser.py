@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from markov import InputError, Tokeniser
 from markov.text.kinds import Kind
 from markov.text.markup import unmatched
+from markov.text.patterns import FORM
 
 WORDS = Tokeniser()
 
@@ -68,6 +69,11 @@ def test_forms_keep_everything_but_white_space_at_the_ends(text):
     forms = WORDS.forms(text)
     assert "".join("".join(forms).split()) == "".join(text.split())
     assert all(WORDS.fold(form) for form in forms)
+
+
+@given(st.text("awD3", min_size=1), st.sampled_from(["", *",.?!"]))
+def test_the_short_cuts_agree_with_the_patterns(word, mark):
+    assert WORDS.forms(word + mark) == FORM.findall(f" {word}{mark}")
 
 
 def test_forms_keep_case_and_spacing():
