@@ -18,7 +18,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
-from measuring import Run, run
+from measuring import Run, run, short
 
 from markov.importers import read_messages
 
@@ -179,10 +179,6 @@ def main() -> None:
                 "met" if ratio >= job.target else "**missed**",
             ]
             print("|", " | ".join(cells), "|", flush=True)
-
-
-def short(number: float) -> str:
-    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
 
 if __name__ == "__main__":

@@ -14,10 +14,11 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Any
 
-from benchmarks.loading import watched
+from benchmarks import loading
 from bot.pauses import keep_pauses_short
 from markov.importers import read_messages
 from markov.message import Message
@@ -32,6 +33,11 @@ COMMANDS = [
 ]
 MESSAGES_A_SECOND = 200
 RESTRICTED_CHANNELS = 50
+
+
+def watched(name: str) -> AbstractAsyncContextManager[list[float]]:
+    gc.freeze()  # Or a collection would walk every message that the simulator holds.
+    return loading.watched(name)
 
 
 async def answered(result: Any) -> str:
@@ -56,7 +62,6 @@ async def history(scene: Scene, texts: list[str]) -> None:
     members = [scene.ann, scene.bob, scene.admin]
     for text, member in zip(texts, itertools.cycle(members)):
         scene.sim.seed_history(scene.general, member, [text])
-    gc.freeze()  # The simulator's own messages are not the bot's to walk through.
     with scene.sim.without_waiting():
         async with watched(f"/train on {len(texts):,} messages") as latencies:
             job = await scene.admin.slash(scene.general, "train")

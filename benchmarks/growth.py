@@ -16,7 +16,7 @@ from itertools import islice
 from pathlib import Path
 
 import msgspec
-from measuring import mean_milliseconds, run, spread
+from measuring import mean_milliseconds, run, short, spread
 
 from markov import Brain, Message, Model
 from markov.importers import read_messages
@@ -83,7 +83,7 @@ def main() -> None:
         small, large = (measure(corpus, size, Path(folder)) for size in sizes)
     print(f"| | {sizes[0]:,} messages | {sizes[1]:,} | Growth |\n|---|---|---|---|")
     for name, value in small.items():
-        print(f"| {name} | {value:,.2f} | {large[name]:,.2f} | {large[name] / value:.1f}× |")
+        print(f"| {name} | {short(value)} | {short(large[name])} | {large[name] / value:.1f}× |")
 
 
 if __name__ == "__main__":

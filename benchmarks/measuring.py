@@ -62,6 +62,10 @@ def spread(items: list[Any], count: int) -> list[Any]:
     return items[:: max(len(items) // count, 1)][:count]
 
 
+def short(number: float) -> str:
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+
+
 def run_job(jobs: dict[str, Any]) -> None:
     """The entry point of a contender: `python FILE JOB FOLDER` prints the job's figure."""
     print(jobs[sys.argv[1]](Path(sys.argv[2])))

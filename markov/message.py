@@ -68,18 +68,22 @@ def serial_in(message_id: MessageId) -> int | None:
     return number if isinstance(number, int) and message_id == serial_id(number) else None
 
 
-def as_message(message: Message | str) -> Message:
-    """Check what a caller gave, and put its fields in their usual types."""
-    if isinstance(message, str):
-        message = Message(message)
-    elif not isinstance(message, Message) or not isinstance(message.text, str):
-        given = message.text if isinstance(message, Message) else message
-        raise InputError(f"A message's text must be a string, not {type(given).__name__}.")
-    if len(message.text) > MAX_MESSAGE_CHARS:
+def checked_text(text: object) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"Expected text, not {type(text).__name__}.")
+    if len(text) > MAX_MESSAGE_CHARS:
         raise InputError(
-            f"A message has {len(message.text):,} characters, and the limit is "
+            f"A message has {len(text):,} characters, and the limit is "
             f"{MAX_MESSAGE_CHARS:,}. Split it into sentences or lines."
         )
+    return text
+
+
+def as_message(message: Message | str) -> Message:
+    """Check what a caller gave, and put its fields in their usual types."""
+    if not isinstance(message, Message):
+        return Message(checked_text(message))
+    checked_text(message.text)
     time = message.time
     if (
         (time is None or (isinstance(time, datetime) and time.tzinfo is not None))

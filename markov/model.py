@@ -17,7 +17,7 @@ from markov.lm.preparing import Preparations
 from markov.lm.replies import replying
 from markov.lm.speaking.draft import TYPED, Draft
 from markov.lm.speaking.speaker import Speaker
-from markov.message import Message, as_message
+from markov.message import Message, as_message, checked_text
 from markov.options import MAX_SENTENCES, Options, Settings, check_number
 from markov.results import Candidates, Evaluation, Ngram, Score, Stats, Transition, Utterance
 from markov.selection import Criteria, Selection
@@ -122,7 +122,7 @@ class Model:
         """
         check_number("sentences", sentences, 1, MAX_SENTENCES, whole=True)
         speaker = self._speaker(Settings(**options))
-        draft = speaker.about(_checked(about))
+        draft = speaker.about(checked_text(about))
         for _ in range(sentences - 1):
             draft += speaker.generate().as_next_sentence()
         return self._utterance(draft, speaker)
@@ -130,7 +130,7 @@ class Model:
     def complete(self, phrase: str, **options: Unpack[Options]) -> Utterance:
         """Continue `phrase`. A `___` in it is a gap to fill: at the start, it grows leftwards."""
         speaker = self._speaker(Settings(**options))
-        said = self._utterance(speaker.complete(_checked(phrase)), speaker)
+        said = self._utterance(speaker.complete(checked_text(phrase)), speaker)
         indent = (
             phrase.removesuffix(phrase.lstrip()) if said.text.startswith(phrase.strip()) else ""
         )
@@ -141,7 +141,7 @@ class Model:
     ) -> Utterance:
         """Answer `text`. `history` is the turns before it, oldest first, the replies included."""
         speaker = self._speaker(Settings(**options))
-        draft, relevance = replying.reply(speaker, _checked(text), history)
+        draft, relevance = replying.reply(speaker, checked_text(text), history)
         return replace(self._utterance(draft, speaker), relevance=relevance)
 
     def next(
@@ -154,7 +154,7 @@ class Model:
         check_number("top", top, 0, whole=True)
         settings = Settings(**options)
         return suggesting.next_tokens(
-            self.predictor(settings), _checked(phrase), top, settings, speakable=speakable
+            self.predictor(settings), checked_text(phrase), top, settings, speakable=speakable
         )
 
     def chain(
@@ -164,7 +164,7 @@ class Model:
         check_number("top", top, 1, whole=True)
         check_number("steps", steps, 1, 10, whole=True)
         settings = Settings(**options)
-        return suggesting.chain(self._blend(settings), _checked(phrase), top, steps, settings)
+        return suggesting.chain(self._blend(settings), checked_text(phrase), top, steps, settings)
 
     def score(self, text: str, **options: Unpack[Options]) -> Score:
         """How surprising `text` is as a whole message."""
@@ -175,7 +175,7 @@ class Model:
         self, texts: Iterable[str], *, by_token: bool = True, **options: Unpack[Options]
     ) -> Iterator[Score]:
         """`score` for each of many texts, read as it goes. Without `by_token`, faster still."""
-        settings, remaining = Settings(**options), map(_checked, texts)
+        settings, remaining = Settings(**options), map(checked_text, texts)
         while batch := list(islice(remaining, _BATCH if by_token else 5 * _BATCH)):
             yield from scoring.score(self.predictor(settings), batch, settings, by_token=by_token)
 
@@ -219,7 +219,7 @@ class Model:
 
     def tokens(self, text: str) -> list[str]:
         """How `text` is split and folded."""
-        return self.corpus.tokeniser.tokens(_checked(text))
+        return self.corpus.tokeniser.tokens(checked_text(text))
 
     def predictor(self, settings: Settings) -> Predictor:
         return self._predictors.get(self._blend(settings), settings)
@@ -253,9 +253,3 @@ class Model:
 
 def _unpacked(data: bytes, tokeniser: Tokeniser) -> Model:
     return Model.from_corpus(unpack(data, tokeniser))
-
-
-def _checked(text: str) -> str:
-    if not isinstance(text, str):
-        raise InputError(f"Expected text, not {type(text).__name__}.")
-    return as_message(text).text

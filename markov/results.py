@@ -64,7 +64,7 @@ class TokenScore(NamedTuple):
     space: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Score:
     #: Infinite if a token has probability 0, which only `mle` allows.
     perplexity: float
