@@ -1,7 +1,6 @@
 """Learning files: check each one whole, then commit it in short batches."""
 
 import asyncio
-import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -57,7 +56,6 @@ async def train(
     report = Report()
     async with _Compiler(brain) as compiler:
         for path in paths:
-            await compiler.expect(await asyncio.to_thread(_likely_messages, path))
             files = find_files(path, options or ReadOptions())
             while file := await asyncio.to_thread(next, files, None):
                 report.files.append(await _train_file(compiler, file, audience, progress))
@@ -73,10 +71,8 @@ class _Compiler:
         self._expected = 0
         self._follower: Follower | None = None
 
-    async def expect(self, messages: int) -> None:
+    async def expect(self, brain: Brain, messages: int) -> None:
         self._expected += messages
-        if (brain := self.brain) is None:
-            return
         # A loaded model catches up by itself, and no other process can see a database in memory.
         useful = not brain.replica.nbytes and not brain.database.in_memory
         if self._expected >= _WORTH_A_PROCESS and useful and not self._follower:
@@ -115,7 +111,7 @@ async def _train_file(
         if (brain := compiler.brain) is None:
             report.learned, report.preview = checked.count, _preview(checked)
         else:
-            await compiler.expect(checked.count)
+            await compiler.expect(brain, checked.count)
             on_server = is_discord_id(brain.name) and audience is None
             given = _counting_unheard(checked, report) if on_server else checked.messages()
             report.add(await brain.learn(given, audience=audience, progress=advance))
@@ -135,9 +131,3 @@ def _preview(checked: CheckedFile) -> list[Message]:
         )
         for message in islice(checked.messages(), _PREVIEW)
     ]
-
-
-def _likely_messages(path: str | Path) -> int:
-    """A guess from a file's size, so that the second process can start while it is being read."""
-    is_file = os.path.isfile(path)  # noqa: PTH113  (is_file() can raise)
-    return Path(path).stat().st_size // 100 if is_file else 0
