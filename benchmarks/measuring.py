@@ -1,7 +1,6 @@
 """What the benchmarks share: timing a call, and timing a process."""
 
 import json
-import subprocess
 import sys
 import tempfile
 import time
@@ -22,9 +21,11 @@ def run(*arguments: object) -> Run:
     """Run Python with these arguments."""
     import psutil
 
-    with tempfile.TemporaryFile("w+") as output:
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as remarks:
         start, peak = time.perf_counter(), 0
-        process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=output)
+        process = psutil.Popen(
+            [sys.executable, *map(str, arguments)], stdout=output, stderr=remarks
+        )
         family, polls = [process], 0
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
@@ -34,7 +35,8 @@ def run(*arguments: object) -> Run:
             time.sleep(0.02)
         seconds = time.perf_counter() - start
         if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, process.args)
+            remarks.seek(0)
+            sys.exit(f"{process.args} failed:\n{remarks.read()}")
         output.seek(0)
         return Run(seconds, peak / 1e6, output.read())
 
