@@ -41,7 +41,7 @@ def ladder(model: Sequence[Smoothed], tokens: Ints) -> Iterator[Rung]:
     # `rows` numbers the n-gram that ends at each position, or is -1 where it was never seen.
     rows = tokens
     for length, level in enumerate(levels, 2):
-        contexts = np.append(-1, rows[:-1])
+        contexts = np.concatenate([[-1], rows[:-1]])
         rows, backoff = np.full(len(tokens), -1), np.ones(len(tokens))
         asked = np.flatnonzero(contexts >= 0)
         rows[asked] = find_rows(level.keys, contexts[asked], tokens[asked])
