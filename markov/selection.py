@@ -45,6 +45,14 @@ class Selection:
             raise InputError(f"before must be a datetime, not {type(self.before).__name__}.")
 
     @property
+    def for_good(self) -> bool:
+        """Whether a brain that forgets these never learns them again.
+
+        Emptying a brain or a channel is how an admin starts afresh, so that bars nothing.
+        """
+        return (self.message, self.author, self.phrase) != (None, None, None)
+
+    @property
     def ids(self) -> list[MessageId] | None:
         if self.message is None:
             return None

@@ -68,12 +68,10 @@ class Writer:
 
     async def remove(self, selection: Selection, serials: Sequence[int] | None = None) -> int:
         """Remove what `selection` picks, or just `serials` where those were found beforehand."""
-        # Emptying a brain or a channel is how an admin starts afresh, so that bars nothing.
-        for_good = (selection.message, selection.author, selection.phrase) != (None, None, None)
         async with self._database.writing(self._name) as connection:
             head = await brains.head_for_writing(connection, self._name)
             which = selection if serials is None else serials
-            removed = await self._remove(connection, head, which, for_good=for_good)
+            removed = await self._remove(connection, head, which, for_good=selection.for_good)
             if selection == Selection(message=selection.message or []):
                 # A message can be deleted before it is learned: it must stay out when it arrives.
                 unseen = [int(i) for i in selection.ids or [] if is_discord_id(i)]

@@ -46,9 +46,12 @@ class Blend:
 
     def known(self, tokens: Ints) -> Ints:
         """`token_ids`, for an array of ids already looked up."""
-        size = len(self.corpus.vocabulary)
-        counts = sum(view.token_counts(size)[tokens] for view in self.views)
-        return np.where(counts, tokens, UNKNOWN)
+        return known_in(self.views, tokens, len(self.corpus.vocabulary))
+
+
+def known_in(views: Iterable[View], tokens: Ints, token_ids: int) -> Ints:
+    """`tokens`, with UNKNOWN for those that none of `views` has."""
+    return np.where(sum(view.token_counts(token_ids)[tokens] for view in views), tokens, UNKNOWN)
 
 
 def _why_empty(corpus: Corpus, settings: Settings) -> str:

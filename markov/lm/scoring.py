@@ -8,6 +8,7 @@ import numpy as np
 
 from markov.index.arrays import START, UNKNOWN, Floats, Ints
 from markov.index.view import View
+from markov.lm.blend import known_in
 from markov.lm.conversation import predicted
 from markov.lm.ngram import Prediction, is_stale
 from markov.lm.predictor import LanguageModel, Predictor
@@ -102,8 +103,7 @@ def _held_out_surprise(predictor: Predictor) -> Floats:
         views = [View(corpus.index, view.shown & rest) for view in predictor.blend.views]
         if all(view.messages for view in views):
             tokens = corpus.index.tokens[corpus.index.positions_of(held_out)]
-            seen = sum(view.token_counts(len(corpus.vocabulary))[tokens] for view in views)
-            tokens = np.where(seen, tokens, UNKNOWN)
+            tokens = known_in(views, tokens, len(corpus.vocabulary))
             models = [model.of(view) for model, view in zip(predictor.models, views, strict=True)]
             prediction = Predictor(predictor.blend, models).predict(tokens)
             logs, counts = log10_totals(tokens, prediction.probability, boundaries=True)

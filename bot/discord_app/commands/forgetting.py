@@ -14,7 +14,7 @@ from bot.discord_app.commands.request import Interaction, Request, check_admin
 from markov.corpus.ledger import Place
 from markov.errors import InputError
 from markov.message import is_discord_id
-from markov.selection import Criteria
+from markov.selection import Criteria, Selection
 
 
 @app_commands.command(description="Forget the messages that meet all the options you give.")
@@ -41,7 +41,7 @@ async def forget(
         phrase=phrase,
         everything=everything,
     )
-    for_good = bool(message or author or phrase)
+    for_good = Selection(**criteria).for_good
 
     async def confirmed(pressed: Request) -> None:
         check_admin(pressed.interaction)

@@ -73,7 +73,7 @@ class Novelty:
                 continue
             places = self._word_positions(start, end)
             own = [index.token_at[place] for place in places]
-            if len(own) >= _OWN_WORDS * word and _holds(words, own) and not _holds(typed, own):
+            if len(own) >= _OWN_WORDS * word and holds(words, own) and not holds(typed, own):
                 said = tuple(index.token_at[places[0] : places[-1] + 1])
                 if not self._is_common(self._view.occurrences(said)):
                     return True
@@ -146,5 +146,10 @@ class Novelty:
         return False
 
 
-def _holds(words: list[int], run: list[int]) -> bool:
-    return any(words[start : start + len(run)] == run for start in range(len(words) - len(run) + 1))
+def holds(tokens: list[int], run: list[int]) -> bool:
+    """Whether `run` stands somewhere in `tokens`."""
+    return any(
+        tokens[place : place + len(run)] == run
+        for place, first in enumerate(tokens)
+        if first == run[0]
+    )

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from markov.index.arrays import END, START
 from markov.lm.blend import Blend
 from markov.lm.speaking.draft import BACKWARD, FORWARD, TYPED, Draft
-from markov.lm.speaking.novelty import Novelty
+from markov.lm.speaking.novelty import Novelty, holds
 from markov.lm.speaking.steps import Steps, boundary
 from markov.lm.speaking.voice import spoken
 from markov.options import Settings
@@ -123,12 +123,7 @@ class Walker:
     def _would_loop(self, draft: Draft, token: int, direction: int) -> bool:
         edge = draft.edge(2 * self._steps.tokens_per_word(token), direction)
         ngram = [*edge, token] if direction == FORWARD else [token, *edge]
-        recent = list(draft.edge(20 * len(ngram), direction))
-        return any(
-            recent[place : place + len(ngram)] == ngram
-            for place, first in enumerate(recent)
-            if first == ngram[0]
-        )
+        return holds(list(draft.edge(20 * len(ngram), direction)), ngram)
 
     def _respace(self, draft: Draft, position: int) -> None:
         """The old first token gets the case and spacing that it has after the new one."""
