@@ -195,7 +195,7 @@ class Brain:
     async def _ask(self, verb: Callable[..., T], options: Options, *text: str, **own: Any) -> T:
         def question(model: Model, bans: Bans) -> T:
             if more := options.get("bans"):
-                bans = Bans(bans.phrases | more.phrases)
+                bans = Bans(bans.phrases | more.phrases) if bans else more
             return verb(model, *text, **own, **{**options, "bans": bans})
 
         answer = await self.ask(question)
