@@ -135,11 +135,15 @@ class Corpus:
 
     def spellings(self, view: View) -> Ints:
         """For each token id, the id of its commonest form in `view`; in a tie, the first."""
-        token_of = self.vocabulary.token_of
-        counts, firsts = view.form_counts(len(token_of)), view.form_firsts(len(token_of))
-        best = np.zeros(len(self.vocabulary), np.int64)
-        np.maximum.at(best, token_of, pairs(counts, NOWHERE - firsts))
-        return self.index.forms.take(NOWHERE - (best & NOWHERE), mode="clip")
+
+        def choose() -> Ints:
+            token_of = self.vocabulary.token_of
+            counts, firsts = view.form_counts(len(token_of)), view.form_firsts(len(token_of))
+            best = np.zeros(len(self.vocabulary), np.int64)
+            np.maximum.at(best, token_of, pairs(counts, NOWHERE - firsts))
+            return self.index.forms.take(NOWHERE - (best & NOWHERE), mode="clip")
+
+        return view.remembered("spellings", choose)
 
     def _shown(self, scope: Scope) -> Flags:
         ledger, audiences = self.ledger, scope.audiences

@@ -1,7 +1,7 @@
 """The array types, the reserved token ids, and a table of arrays that can grow."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Number = TypeVar("Number", bound=np.generic)
 
 #: Token ids in reading order.
 Context = tuple[int, ...]
@@ -53,6 +54,13 @@ class Columns:
                 self._buffers[name][: self._length] = buffer[: self._length]
             self._buffers[name][self._length : length] = rows[name]
         self._length = length
+
+
+def padded(array: NDArray[Number], size: int, fill: int = 0) -> NDArray[Number]:
+    """`array` itself if it has at least `size` entries, or else a longer copy."""
+    if len(array) >= size:
+        return array
+    return np.concatenate([array, np.full(size - len(array), fill, array.dtype)])
 
 
 def run_starts(values: Ints) -> Flags:

@@ -12,9 +12,8 @@ T = TypeVar("T")
 
 _MOST_ANSWERS = 20_000
 _MOST_STEPS = 5000
-# Beyond this share of the index, or this many positions, counting afresh beats catching up.
-_MOST_CHANGE = 0.02
-_LITTLE_CHANGE = 2000
+# Catching up with one position costs about as much as counting this many afresh.
+_CATCH_UP_COST = 4
 
 
 class Change(NamedTuple):
@@ -45,9 +44,8 @@ class Memory:
         self._steps.append((came, gone))
         self._changed.append(self._changed[-1] + positions)
         self._since = {}
-        most = max(_MOST_CHANGE * len(self._index), _LITTLE_CHANGE)
-        if self._changed[-1] > most or len(self._steps) > _MOST_STEPS:
-            self._answers, self._size, self._steps, self._changed = {}, 0, [], [0]
+        if len(self._steps) > _MOST_STEPS:
+            self._drop_steps(_MOST_STEPS // 2)
 
     def current(self, name: str, context: Context) -> Any:
         """The answer if it is remembered and up to date, else None."""
@@ -70,12 +68,21 @@ class Memory:
                 self._size = 0
             self._size += size if context else 0
             answer = compute()
-        elif self._changed[-1] - self._changed[step] > size:
+        elif (self._changed[-1] - self._changed[step]) * _CATCH_UP_COST > size:
             answer = compute()
         elif step < len(self._steps) and len((change := self._change(step, context)).positions):
             answer = update(cast(T, answer), change) if update else compute()
         self._answers[name, context] = len(self._steps), answer
         return cast(T, answer)
+
+    def _drop_steps(self, count: int) -> None:
+        """Forget the oldest steps, and the answers that would need them to catch up."""
+        del self._steps[:count], self._changed[:count]
+        self._answers = {
+            key: (step - count, answer)
+            for key, (step, answer) in self._answers.items()
+            if step >= count
+        }
 
     def _change(self, step: int, context: Context) -> Change:
         if step not in self._since:

@@ -1,5 +1,6 @@
 """Counts of n-grams: the one thing that every smoothing method reads."""
 
+from bisect import bisect_left
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,6 +36,13 @@ class Table(NamedTuple):
         context, token, counts, lefts = (column[rows] for column in columns)
         return Table(context, token, counts, lefts, self.contexts)
 
+    def count_of(self, token: int) -> int:
+        """In the table of one context."""
+        row = bisect_left(self.token.data, token)
+        return int(self.counts[row]) if token in self.token.data[row : row + 1] else 0
+
     def total(self, values: NDArray[Any] | None = None) -> Floats:
         """For each context, the sum of `values` over its rows; by default, how many it has."""
+        if self.contexts == 1:
+            return np.array([len(self.token) if values is None else values.sum()], float)
         return np.bincount(self.context, values, self.contexts).astype(float, copy=False)

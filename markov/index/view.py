@@ -1,25 +1,24 @@
 """A view: the index as it would be if it held only some of its messages."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from markov.index.arrays import RESERVED, START, Context, Flags, Ints, pairs, run_starts
+from markov.index.arrays import RESERVED, START, Context, Flags, Ints, padded, pairs, run_starts
 from markov.index.index import Index
 from markov.index.memory import Change, Memory
 from markov.index.table import Table
 
-Number = TypeVar("Number", bound=np.generic)
+T = TypeVar("T")
 
 NOWHERE = 2**31 - 1
 
 # Up to this many occurrences, a Python list is quicker than an array and not worth remembering.
 _FEW = 24
 # Correcting a table for one occurrence costs about as much as counting this many afresh.
-_UPDATE_COST = 400
+_UPDATE_COST = 800
 
 
 class Numbering(NamedTuple):
@@ -45,7 +44,7 @@ class View:
 
     def show(self, shown: Flags) -> None:
         """Change the messages shown. `shown` also has a flag for each message appended since."""
-        changed = np.flatnonzero(_padded(self.shown, len(shown)) != shown)
+        changed = np.flatnonzero(padded(self.shown, len(shown)) != shown)
         self._set(shown)
         if len(changed):
             came, gone = changed[shown[changed]], changed[~shown[changed]]
@@ -57,6 +56,10 @@ class View:
     def release(self) -> None:
         """Free the remembered answers."""
         self._memory = Memory(self.index)
+
+    def remembered(self, name: str, compute: Callable[[], T]) -> T:
+        """What `compute` makes of this view, kept until the view changes."""
+        return self._memory.get(name, (), compute)
 
     def occurrences(self, context: Context) -> Sequence[int]:
         """The positions where `context` starts, in the order learned."""
@@ -78,9 +81,8 @@ class View:
 
     def numbering(self) -> Numbering:
         """For telling how far apart two messages are, when hidden ones must not count."""
-        return self._memory.get(
+        return self.remembered(
             "numbering",
-            (),
             lambda: Numbering(np.flatnonzero(self.shown), self.shown.cumsum(dtype=np.int32) - 1),
         )
 
@@ -120,26 +122,26 @@ class View:
 
     def token_counts(self, size: int = 0) -> Ints:
         """How often each token id occurs, in an array of at least `size`."""
-        return _padded(self._histogram("tokens", self.index.tokens), size)
+        return padded(self._histogram("tokens", self.index.tokens), size)
 
     def form_counts(self, size: int) -> Ints:
-        return _padded(self._histogram("forms", self.index.forms), size)
+        return padded(self._histogram("forms", self.index.forms), size)
 
     def token_firsts(self, size: int) -> Ints:
         """Where each token id first occurs, or NOWHERE. Break ties by this, never by the ids:
         those also tell of hidden and forgotten messages.
         """
-        firsts = _padded(self._firsts("tokens", self.index.tokens), size, NOWHERE)
+        firsts = padded(self._firsts("tokens", self.index.tokens), size, NOWHERE)
         firsts[:RESERVED] = 0
         return firsts
 
     def form_firsts(self, size: int) -> Ints:
-        return _padded(self._firsts("forms", self.index.forms), size, NOWHERE)
+        return padded(self._firsts("forms", self.index.forms), size, NOWHERE)
 
     def _firsts(self, name: str, values: Ints) -> Ints:
         def lowered(firsts: Ints, positions: Ints) -> Ints:
             found = values[positions]
-            firsts = _padded(firsts, found.max(initial=0) + 1, NOWHERE)
+            firsts = padded(firsts, found.max(initial=0) + 1, NOWHERE)
             np.minimum.at(firsts, found, positions)
             return firsts
 
@@ -149,7 +151,7 @@ class View:
         def update(firsts: Ints, change: Change) -> Ints:
             gone = change.positions[change.signs < 0]
             lost = values[gone[firsts[values[gone]] == gone]]
-            if _padded(self._histogram(name, values), len(firsts))[lost].any():
+            if padded(self._histogram(name, values), len(firsts))[lost].any():
                 return find()
             firsts[lost] = NOWHERE
             return lowered(firsts, change.positions[change.signs > 0])
@@ -159,7 +161,7 @@ class View:
     def _histogram(self, name: str, values: Ints) -> Ints:
         def update(counts: Ints, change: Change) -> Ints:
             changed = values[change.positions]
-            counts = _padded(counts, changed.max() + 1).copy()
+            counts = padded(counts, changed.max() + 1).copy()
             np.add.at(counts, changed, change.signs)
             return counts
 
@@ -218,9 +220,3 @@ def _updated_occurrences(occurrences: Sequence[int], change: Change) -> Sequence
     if len(came) and len(positions) and came[0] < positions[-1]:
         return np.insert(positions, positions.searchsorted(came), came).data
     return np.concatenate([positions, came], dtype=np.int32).data
-
-
-def _padded(array: NDArray[Number], size: int, fill: int = 0) -> NDArray[Number]:
-    if len(array) >= size:
-        return array
-    return np.concatenate([array, np.full(size - len(array), fill, array.dtype)])

@@ -37,6 +37,11 @@ class Blend:
         """By token id, what breaks a tie between tokens."""
         return self.whole.token_firsts(len(self.corpus.vocabulary))
 
+    @cached_property
+    def by_first(self) -> Ints:
+        """Every token id, in that order."""
+        return np.argsort(self.firsts, kind="stable")
+
     def token_ids(self, forms: Iterable[str]) -> list[int]:
         """A word learned only outside these views is as unknown as one never learned."""
         return [

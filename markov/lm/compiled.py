@@ -7,6 +7,7 @@ import numpy as np
 
 from markov.index.arrays import UNKNOWN, Floats, Ints
 from markov.index.census import find_rows
+from markov.lm.distribution import Base, Distribution
 
 
 class Smoothed(NamedTuple):
@@ -53,20 +54,19 @@ def ladder(model: Sequence[Smoothed], tokens: Ints) -> Iterator[Rung]:
 
 
 def distributions(
-    model: Sequence[Smoothed], history: Sequence[int], token_ids: int
-) -> Iterator[tuple[Floats, float]]:
+    model: Sequence[Smoothed], history: Sequence[int], unigrams: Base
+) -> Iterator[tuple[Distribution, float]]:
     """From unigrams up to the longest context seen: its distribution, and its backoff."""
-    distribution = np.zeros(token_ids)
-    distribution[: len(model[0].probability)] = model[0].probability
+    distribution = Distribution(unigrams)
     yield distribution, 1
     for length, level in enumerate(model[1 : len(history) + 1], 1):
         context = _number(model, history[-length:])
         low, high = level.keys.searchsorted([context << 32, context + 1 << 32])
         if low == high:
             return
-        distribution = distribution * level.backoff[context]
-        distribution[level.keys[low:high] & 0xFFFFFFFF] = level.probability[low:high]
-        yield distribution, level.backoff[context]
+        tokens, backoff = level.keys[low:high] & 0xFFFFFFFF, level.backoff.item(context)
+        distribution = distribution.refined(tokens, level.probability[low:high], backoff)
+        yield distribution, backoff
 
 
 def _number(model: Sequence[Smoothed], ngram: Sequence[int]) -> int:

@@ -37,7 +37,7 @@ def guesses(model: NgramModel, tokens: Ints, token_ids: int) -> Ints:
         result[unsure] = np.where(values > 0, best, _NO_GUESS)[:, :GUESSES]
         unsure, width = unsure[values[:, GUESSES - 1] < bound], 3 * width
     for position, history in histories(tokens, model.openings(tokens)):
-        result[position] = guesses_in(model.distribution(history, token_ids))
+        result[position] = guesses_in(model.distribution(history, token_ids).by_id(token_ids))
     return result
 
 

@@ -1,17 +1,19 @@
 """A smoothed n-gram model of one view."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from markov.index.arrays import END, START, UNKNOWN, Floats, Ints
+from markov.index.arrays import END, START, UNKNOWN, Floats, Ints, padded
 from markov.index.census import Level, count_ngrams
 from markov.index.table import Table
 from markov.index.view import View
 from markov.lm import compiled
 from markov.lm.compiled import Smoothed
 from markov.lm.conversation import message_starts
+from markov.lm.distribution import Base, Distribution
 from markov.lm.smoothing import METHODS, Constants
 
 # Counting a whole view costs about as much as one distribution for each this many of its positions.
@@ -66,44 +68,42 @@ class NgramModel:
         self._compiled_at: int | None = None
         # A value of `view.changes`, and how many distributions came from tables while it held.
         self._asked = 0, 0
-        self._unigrams: tuple[tuple[int, bool], Floats, int] | None = None
+        # With V, by `view.changes` and whether they are the highest order.
+        self._unigrams: dict[tuple[int, bool], tuple[Base, int]] = {}
 
     def of(self, view: View) -> "NgramModel":
         return NgramModel(view, self._smoothing, self.order, self._k, boundaries=self.boundaries)
 
-    def distribution(self, history: Sequence[int], token_ids: int) -> Floats:
-        """The probability of each id below `token_ids` after `history`, which opens with START."""
+    def distribution(self, history: Sequence[int], token_ids: int) -> Distribution:
+        """What may follow `history`, which opens with START. All ids are below `token_ids`."""
         *_, (distribution, _) = self.distributions(history, token_ids)
         return distribution
 
     def distributions(
         self, history: Sequence[int], token_ids: int
-    ) -> Iterator[tuple[Floats, float]]:
+    ) -> Iterator[tuple[Distribution, float]]:
         """From unigrams up to the longest context seen: its distribution, and its backoff."""
         if self._is_worth_compiling(1):
             self.compile(token_ids)
         highest = min(self.order, len(history)) if self._shortens else self.order
+        unigrams, vocabulary = self._smoothed_unigrams(highest)
         if self._is_compiled and highest == self.order:
-            yield from compiled.distributions(self._compiled, history, token_ids)
+            yield from compiled.distributions(self._compiled, history, unigrams)
             return
-        state = self.view.changes, highest == 1
         self._asked = self.view.changes, self._asked_lately + 1
-        if not self._unigrams or self._unigrams[0] != state:
-            self._unigrams = state, *self._smooth_unigrams(self._table((), highest))
-        _, unigrams, vocabulary = self._unigrams
-        distribution = np.zeros(token_ids)
-        distribution[: len(unigrams)] = unigrams
+        distribution = Distribution(unigrams)
         yield distribution, 1
         for order, table in enumerate(self._tables(history, highest), 2):
-            seen, backoff = self._smooth(table, distribution[table.token], order, vocabulary)
-            distribution = distribution * backoff[0]
-            distribution[table.token] = seen
-            yield distribution, backoff[0]
+            seen, [backoff] = self._smooth(table, distribution.of(table.token), order, vocabulary)
+            distribution = distribution.refined(table.token, seen, backoff)
+            yield distribution, backoff
 
     def longest_match(self, history: Sequence[int]) -> tuple[int, Table]:
         """The highest order whose context was seen, and what followed that."""
-        tables = self._tables(history, self.order)
-        return len(tables) + 1, tables[-1] if tables else self._table((), self.order)
+        for context in reversed(self._contexts(history, self.order)):
+            if len((table := self._table(context, self.order)).token):
+                return len(context) + 1, table
+        return 1, self._table((), self.order)
 
     def predict(self, tokens: Ints, token_ids: int) -> Prediction:
         """Score whole messages, each from START to END."""
@@ -113,15 +113,18 @@ class NgramModel:
             prediction = Prediction(rung.probability, rung.order)
         for position, history in histories(tokens, self.openings(tokens)):
             distribution = self.distribution(history, token_ids)
-            prediction.probability[position] = distribution[tokens[position]]
+            [prediction.probability[position]] = distribution.of(tokens[position, None])
         return prediction
 
-    def predict_each(self, tokens: Ints, distribution: Callable[[list[int]], Floats]) -> Prediction:
+    def predict_each(
+        self, tokens: Ints, distribution: Callable[[list[int]], Distribution]
+    ) -> Prediction:
         """`predict` a position at a time, which is quicker for a short text."""
         prediction = Prediction(np.zeros(len(tokens)), np.zeros(len(tokens), np.int32))
         for position, history in histories(tokens, np.flatnonzero(tokens != START)):
             token = tokens[position]
-            probability = prediction.probability[position] = distribution(history)[token]
+            [probability] = distribution(history).of(tokens[position, None])
+            prediction.probability[position] = probability
             longer = sum(token in table.token for table in self._tables(history, self.order))
             known = token != UNKNOWN and (probability > 0 or self.view.has(int(token)))
             prediction.order[position] = longer + known
@@ -144,20 +147,20 @@ class NgramModel:
         if self._method.fit and is_stale(self.view, self._fitted_at):
             self._discounts = [self._method.fit(level.table) for level in levels]
             self._fitted_at = self.view.changes
-        unigrams, vocabulary = self._smooth_unigrams(levels[0].table)
-        unigrams = np.pad(unigrams, (0, token_ids - len(unigrams)))
-        smoothed = [Smoothed(levels[0].keys, unigrams, np.ones(1))]
+        self._unigrams = {}
+        unigrams, vocabulary = self._smoothed_unigrams(self.order, levels[0].table)
+        smoothed = [Smoothed(levels[0].keys, padded(unigrams.probability, token_ids), np.ones(1))]
         for order, level in enumerate(levels[1:], 2):
             lower = smoothed[-1].probability[level.suffix]
             smoothed.append(
                 Smoothed(level.keys, *self._smooth(level.table, lower, order, vocabulary))
             )
-        self._compiled, self._compiled_at, self._unigrams = smoothed, self.view.changes, None
+        self._compiled, self._compiled_at = smoothed, self.view.changes
         return smoothed
 
     def release(self) -> None:
         """Give up the compiled n-grams, which are large, and keep the fitted constants."""
-        self._compiled, self._asked, self._unigrams = [], (0, 0), None
+        self._compiled, self._asked, self._unigrams = [], (0, 0), {}
 
     def _is_worth_compiling(self, distributions: int) -> bool:
         """Whether constants are due, or so many more answers from tables would cost as much."""
@@ -181,15 +184,15 @@ class NgramModel:
         """Add-k has no lower orders, so with no START a short history needs a shorter model."""
         return self._smoothing == "add-k" and not self.boundaries
 
-    def _tables(self, history: Sequence[int], highest: int) -> list[Table]:
-        """The table of each ending of `history` that was learned, from one token up."""
-        tables = []
-        for length in range(1, min(highest - 1, len(history) - (not self.boundaries)) + 1):
-            table = self._table(tuple(history[-length:]), highest)
-            if not len(table.token):
-                break
-            tables.append(table)
-        return tables
+    def _contexts(self, history: Sequence[int], highest: int) -> list[tuple[int, ...]]:
+        """The endings of `history` that a model of this order looks at, from one token up."""
+        longest = min(highest - 1, len(history) - (not self.boundaries))
+        return [tuple(history[-length:]) for length in range(1, longest + 1)]
+
+    def _tables(self, history: Sequence[int], highest: int) -> Iterator[Table]:
+        """The table of each of those that was learned."""
+        tables = (self._table(context, highest) for context in self._contexts(history, highest))
+        return takewhile(lambda table: len(table.token), tables)
 
     def _table(self, context: tuple[int, ...], highest: int) -> Table:
         table = self.view.table(context)
@@ -197,15 +200,19 @@ class NgramModel:
             table = table.only(table.token != END)
         return table.as_highest_order() if len(context) + 1 == highest else table
 
-    def _smooth_unigrams(self, table: Table) -> tuple[Floats, int]:
-        """Probabilities by token id, and V. Tokens outside the view have none."""
-        vocabulary = len(table.token) + (UNKNOWN not in table.token[:2])
-        uniform = 1 / vocabulary
-        seen, backoff = self._smooth(table, np.full(len(table.token), uniform), 1, vocabulary)
-        unigrams = np.zeros(max(table.token.max(initial=0), UNKNOWN) + 1)
-        unigrams[UNKNOWN] = backoff[0] * uniform
-        unigrams[table.token] = seen
-        return unigrams, vocabulary
+    def _smoothed_unigrams(self, highest: int, table: Table | None = None) -> tuple[Base, int]:
+        """Those of a model of this order, and V. Tokens outside the view have no probability."""
+        state = self.view.changes, highest == 1
+        if state not in self._unigrams:
+            table = table or self._table((), highest)
+            vocabulary = len(table.token) + (UNKNOWN not in table.token[:2])
+            uniform = 1 / vocabulary
+            seen, [rest] = self._smooth(table, np.full(len(table.token), uniform), 1, vocabulary)
+            unigrams = np.zeros(max(table.token.max(initial=0), UNKNOWN) + 1)
+            unigrams[UNKNOWN] = rest * uniform
+            unigrams[table.token] = seen
+            self._unigrams = {state: (Base(unigrams), vocabulary)}
+        return self._unigrams[state]
 
     def _smooth(
         self, table: Table, lower: Floats, order: int, vocabulary: int

@@ -10,6 +10,7 @@ from markov.index.arrays import Floats, Ints
 from markov.index.view import View
 from markov.lm.adaptive.model import AdaptiveModel
 from markov.lm.blend import Blend
+from markov.lm.distribution import Base, Distribution
 from markov.lm.ngram import NgramModel, Prediction
 from markov.options import Settings
 
@@ -27,7 +28,7 @@ class LanguageModel(Protocol):
     order: int
 
     def of(self, view: View) -> "LanguageModel": ...
-    def distribution(self, history: Sequence[int], token_ids: int) -> Floats: ...
+    def distribution(self, history: Sequence[int], token_ids: int) -> Distribution: ...
     def predict(self, tokens: Ints, token_ids: int) -> Prediction: ...
     def release(self) -> None: ...
 
@@ -54,8 +55,11 @@ class Predictor:
         self.models = models
         self._token_ids = len(blend.corpus.vocabulary)
 
-    def distribution(self, history: Sequence[int]) -> Floats:
-        return self._mixed([model.distribution(history, self._token_ids) for model in self.models])
+    def distribution(self, history: Sequence[int]) -> Distribution:
+        parts = [model.distribution(history, self._token_ids) for model in self.models]
+        if len(parts) == 1:
+            return parts[0]
+        return Distribution(Base(self._mixed([part.by_id(self._token_ids) for part in parts])))
 
     def predict(self, tokens: Ints) -> Prediction:
         parts = [model.predict(tokens, self._token_ids) for model in self.models]
@@ -65,7 +69,8 @@ class Predictor:
         return Prediction(self._mixed([part.probability for part in parts]), orders)
 
     def _mixed(self, parts: list[Floats]) -> Floats:
-        return parts[0] if len(parts) == 1 else np.average(parts, 0, self.blend.weights)
+        mixed: Floats = np.average(parts, 0, self.blend.weights)
+        return mixed
 
 
 class Predictors:

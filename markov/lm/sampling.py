@@ -1,11 +1,14 @@
 """Temperature, top-k and top-p: reshaping a distribution, and drawing from it."""
 
+import math
 import random
 
 import numpy as np
 
 from markov.index.arrays import Floats, Ints
 from markov.options import Settings
+
+_BLOCK = 512
 
 
 def is_plain(settings: Settings) -> bool:
@@ -30,5 +33,12 @@ def reshape(weights: Floats | Ints, settings: Settings) -> Floats:
 
 def draw(weights: Floats | Ints, settings: Settings, rng: random.Random) -> int:
     """The place of one entry, chosen by its reshaped weight."""
-    reached = np.cumsum(weights if is_plain(settings) else reshape(weights, settings))
-    return int(reached.searchsorted(rng.random() * reached[-1], "right"))
+    weights = weights if is_plain(settings) else reshape(weights, settings)
+    # A block first, then a place in it: a running sum over a whole vocabulary is slow.
+    blocks = np.add.reduceat(weights, np.arange(0, len(weights), _BLOCK)).cumsum()
+    point = rng.random() * blocks[-1]
+    block = int(blocks.searchsorted(point, "right"))
+    reached = weights[block * _BLOCK :][:_BLOCK].cumsum()
+    # Rounding could put the point just past the block's own sum.
+    point = min(point - (blocks[block - 1] if block else 0), math.nextafter(reached[-1], 0))
+    return block * _BLOCK + int(reached.searchsorted(point, "right"))

@@ -5,9 +5,10 @@ from itertools import islice
 
 import numpy as np
 
-from markov.index.arrays import END, START, UNKNOWN, Floats, Ints
+from markov.index.arrays import END, START, UNKNOWN
 from markov.index.table import Table
 from markov.lm.blend import Blend
+from markov.lm.distribution import Base, Distribution
 from markov.lm.predictor import Predictor, ngram_model
 from markov.lm.sampling import is_plain, reshape
 from markov.lm.speaking.voice import spoken
@@ -23,29 +24,27 @@ def next_tokens(
     blend = predictor.blend
     vocabulary, tokeniser = blend.corpus.vocabulary, blend.corpus.tokeniser
     history = _history(blend, phrase)
-    probability = predictor.distribution(history)
+    distribution = predictor.distribution(history)
     if not is_plain(settings):
-        in_order = np.argsort(blend.firsts, kind="stable")
-        probability[in_order] = reshape(probability[in_order], settings)
-    unknown = float(probability[UNKNOWN])
-    probability[UNKNOWN] = 0
+        probability = distribution.by_id(len(vocabulary))
+        probability[blend.by_first] = reshape(probability[blend.by_first], settings)
+        distribution = Distribution(Base(probability))
+    unknown = distribution.of(np.array([UNKNOWN])).item()
     order, table = ngram_model(blend.corpus, blend.whole, settings).longest_match(history)
-    counts = np.zeros(len(probability), np.int64)
-    counts[table.token] = table.counts
     spellings = blend.corpus.spellings(blend.whole)
 
     def candidates() -> Iterator[Candidate]:
-        for token in _likeliest_first(probability, blend.firsts, top):
-            form = int(spellings[token])
-            text: str | None = vocabulary.forms[form]
-            if speakable:
+        for token, probability in distribution.likeliest_first(blend.firsts):
+            form = spellings.item(token)
+            text: str | None = None if token == UNKNOWN else vocabulary.forms[form]
+            if speakable and text:
                 text = spoken(vocabulary, form, int(vocabulary.kinds[token]), settings.rewrite)
             if text is not None and not (speakable and settings.bans.found_in(phrase + text)):
                 surface = tokeniser.surface(text)
                 yield Candidate(
                     None if token == END else surface,
-                    probability.item(token),
-                    counts.item(token),
+                    probability,
+                    table.count_of(token),
                     text.removesuffix(surface),
                 )
 
@@ -87,12 +86,3 @@ def _history(blend: Blend, phrase: str) -> list[int]:
     # By character, a space at the end of the phrase is a token like any other.
     forms = list(phrase.lstrip()) if tokeniser.unit == "char" else tokeniser.forms(phrase)
     return [START, *blend.token_ids(forms)]
-
-
-def _likeliest_first(probability: Floats, firsts: Ints, top: int) -> Iterator[int]:
-    """The possible tokens. Sorting the whole vocabulary is put off until the first few run out."""
-    few = min(top + 20, len(probability)) if top else len(probability)
-    high = probability >= np.partition(probability, -few)[-few]
-    for part in (high, ~high):
-        tokens = np.flatnonzero(part & (probability > 0))
-        yield from tokens[np.lexsort((firsts[tokens], -probability[tokens]))].tolist()

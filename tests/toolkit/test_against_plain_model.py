@@ -22,6 +22,8 @@ FROM_TABLES = {
 COMPILED = {"markov.lm.ngram._POSITIONS_PER_DISTRIBUTION": math.inf}
 INCREMENTAL = {
     "markov.index.index._INSERT_COST": 0,
+    "markov.index.memory._CATCH_UP_COST": 0,
+    "markov.index.memory._MOST_STEPS": 2,
     "markov.index.view._FEW": 0,
     "markov.index.view._UPDATE_COST": 0,
 }
@@ -106,6 +108,17 @@ def test_small_changes_to_a_larger_model(smoothing, monkeypatch):
             model.learn(message)
             live.append(message)
         check(model, live, message.text.split(), order=3, smoothing=smoothing)
+
+
+@pytest.mark.parametrize("smoothing", [*COUNTED, "adaptive"])
+@pytest.mark.parametrize("phrase", ["", "w1", "w1 w2", "w90", "unheard"])
+def test_a_large_vocabulary_is_listed_likeliest_first(smoothing, phrase):
+    model = Model.from_texts(chatter(1500, words=400))
+    every = model.next(phrase, top=0, smoothing=smoothing)
+    probabilities = [candidate.probability for candidate in every]
+    assert probabilities == sorted(probabilities, reverse=True)
+    assert len({candidate.token for candidate in every}) == len(every)
+    assert sum(probabilities) + every.unknown == pytest.approx(1)
 
 
 def test_only_the_discounts_of_a_large_model_lag(monkeypatch):

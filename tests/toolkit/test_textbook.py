@@ -1,15 +1,18 @@
 """Worked examples, other people's implementations, and sampling."""
 
 import math
+import random
 from collections import Counter
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from nltk.lm import MLE, Lidstone, WittenBellInterpolated
 from nltk.util import everygrams
 
 from markov import Model, Tokeniser
-from markov.options import SMOOTHINGS
+from markov.lm.sampling import draw
+from markov.options import SMOOTHINGS, Settings
 from tests.toolkit.helpers import COUNTED, chatter, distribution, split
 from tests.toolkit.plain_model import END, UNKNOWN, PlainModel
 
@@ -120,3 +123,13 @@ def test_raw_samples_follow_the_distribution(smoothing, shape):
     assert found.keys() <= expected.keys()
     for token, share in expected.items():
         assert abs(found[token] - draws * share) <= 4 * math.sqrt(draws * share * (1 - share)) + 1
+
+
+def test_draws_from_a_long_list_follow_the_weights():
+    weights, rng = np.zeros(3000), random.Random(0)
+    shares = {0: 0.1, 511: 0.2, 512: 0.3, 2999: 0.4}
+    weights[list(shares)] = list(shares.values())
+    drawn = Counter(draw(weights, Settings(), rng) for _ in range(4000))
+    assert {place: count / 4000 for place, count in drawn.items()} == pytest.approx(
+        shares, abs=0.03
+    )

@@ -12,6 +12,7 @@ from markov.lm.adaptive.caches import CACHES, Past, recall_all
 from markov.lm.adaptive.mixing import Mixer
 from markov.lm.compiled import ladder
 from markov.lm.conversation import Conversation, message_starts, predicted
+from markov.lm.distribution import Base, Distribution
 from markov.lm.ngram import NgramModel, Prediction
 
 #: How many positions of the view the caches can see.
@@ -84,7 +85,7 @@ class AdaptiveModel:
         other._mixer, other._common, other._fitted_at = self._mixer, self._common, view.changes
         return other
 
-    def distribution(self, history: Sequence[int], token_ids: int) -> Floats:
+    def distribution(self, history: Sequence[int], token_ids: int) -> Distribution:
         self._fit_if_due()
         return self._distribution(history, token_ids, self._recent()[1])
 
@@ -107,13 +108,14 @@ class AdaptiveModel:
         for position in (positions + len(whole.tokens) - len(text.tokens)).tolist():
             start, place, author = starts[position], whole.places[position], whole.authors[position]
             past = Past(whole.only(slice(start)), usable[:start], place, author)
-            yield self._distribution(whole.tokens[start:position].tolist(), token_ids, past)
+            history = whole.tokens[start:position].tolist()
+            yield self._distribution(history, token_ids, past).by_id(token_ids)
 
     def release(self) -> None:
         self._base.release()
         self._remembered = None
 
-    def _distribution(self, history: Sequence[int], token_ids: int, past: Past) -> Floats:
+    def _distribution(self, history: Sequence[int], token_ids: int, past: Past) -> Distribution:
         message = np.array(history, np.int32)
         rungs = list(self._base.distributions(history, token_ids))
         # A context that was never seen hands everything to the order below.
@@ -125,10 +127,16 @@ class AdaptiveModel:
         )
         [weights] = self._mixer.weights(*evidence.features(self._common))
         shares = np.repeat(weights[self.order :] / np.maximum(matches, 1), matches)
-        mixed = np.bincount(np.concatenate(held), shares, token_ids).astype(float, copy=False)
-        for weight, (distribution, _) in zip(weights, rungs, strict=False):
-            mixed += weight * distribution
-        return mixed
+        # The orders share their base, and all but the first list the same tokens.
+        parts = [distribution for distribution, _ in rungs]
+        base, tokens = parts[-1].base, parts[-1].tokens
+        weight, listed = 0.0, np.zeros(len(tokens))
+        for share, part in zip(weights, parts, strict=False):
+            weight += share * part.weight
+            listed += share * (part.probability if len(part.tokens) else base.of(tokens))
+        mixed = Distribution(base, weight, tokens, listed).by_id(token_ids)
+        np.add.at(mixed, np.concatenate(held), shares)
+        return Distribution(Base(mixed))
 
     def _predict(self, text: Conversation, token_ids: int, *, running: bool) -> Prediction:
         self._fit_if_due()

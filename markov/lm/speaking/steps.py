@@ -99,15 +99,16 @@ class Steps:
     def _reshaped(self, view: View, context: Context, direction: int) -> Iterator[int]:
         forward = direction == FORWARD
         table = view.table(context) if forward else view.table_before(context)
-        for token in self._without_replacement(table.token, table.counts):
+        rows = np.argsort(self._blend.firsts[table.token], kind="stable")
+        for token in self._without_replacement(table.token[rows], table.counts[rows]):
             ngram = (*context, token) if forward else (token, *context)
             yield self.any_of(view.occurrences(ngram)) + len(context) * forward
 
     def _smoothed(self, draft: Draft, predictor: Predictor) -> Iterator[int]:
-        weights = predictor.distribution(draft.tokens)
+        weights = predictor.distribution(draft.tokens).by_id(len(self._blend.firsts))
         weights[[START, UNKNOWN]] = 0
-        tokens = np.flatnonzero(weights)
-        for token in self._without_replacement(tokens, weights[tokens]):
+        tokens = self._blend.by_first
+        for token in self._without_replacement(tokens, weights.take(tokens)):
             # The longest n-gram that was really seen lends its spelling and spacing.
             for length in range(min(predictor.models[0].order - 1, len(draft.tokens)), -1, -1):
                 ngram = (*draft.edge(length, FORWARD), token)
@@ -116,11 +117,11 @@ class Steps:
                     break
 
     def _without_replacement(self, tokens: Ints, weights: Ints | Floats) -> Iterator[int]:
-        rows = np.argsort(self._blend.firsts[tokens], kind="stable")
-        weights = weights[rows]
-        for _ in range(min(2 * _DRAWS, len(rows))):
+        for _ in range(2 * _DRAWS):
+            if not weights.any():
+                return
             chosen = draw(weights, self._settings, self.rng)
-            yield int(tokens[rows[chosen]])
+            yield tokens.item(chosen)
             weights[chosen] = 0
 
 
