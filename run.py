@@ -18,8 +18,10 @@ PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 
 
 def set_up(extras: str) -> None:
-    """Install the project, unless that was done for this very pyproject.toml."""
-    project, stamp = (ROOT / "pyproject.toml").read_bytes(), ENVIRONMENT / f"installed{extras}"
+    """Install the project, unless that was done for this very folder and pyproject.toml."""
+    # An environment holds absolute paths, so a copy of it would run the old checkout's code.
+    project = os.fsencode(ROOT) + b"\n" + (ROOT / "pyproject.toml").read_bytes()
+    stamp = ENVIRONMENT / f"installed{extras}"
     if stamp.exists() and stamp.read_bytes() == project:
         return
     print("Setting up .venv. This takes a minute, once.", file=sys.stderr)
