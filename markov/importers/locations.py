@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import ZipFile
 
+from markov.errors import InputError
 from markov.importers.archives import Unpacker
 from markov.importers.decoding import decode, detect_encoding
 from markov.importers.source import Neighbours
@@ -31,6 +32,9 @@ class Location:
 
 
 def locate(path: str | Path) -> Location:
+    if path == "":
+        # As a Path it would be the working folder, and all that is in it would be learned.
+        raise InputError("The path of a file is empty.")
     if str(path) == "-":
         return Location("standard input", PurePosixPath("-"), lambda: _copy(sys.stdin.buffer))
     path = Path(path)
