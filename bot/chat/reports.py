@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from markov.message import Message, MessageId
+from markov.message import Message
 from markov.results import Candidates, Piece, Stats
 
 # `markov --help` loads this module, and must not wait for the database's libraries.
@@ -54,14 +54,23 @@ def stats_rows(stats: Stats) -> list[tuple[str, str]]:
 
 async def sources(brain: "Brain", pieces: Sequence[Piece]) -> list[Source]:
     """Looked up afresh, so that a forgotten message is never shown."""
-    ids = [piece.source for piece in pieces if piece.source is not None]
-    stored: dict[tuple[MessageId | None, str | None], Message] = {}
+    ids = dict.fromkeys(piece.source for piece in pieces if piece.source is not None)
     # One at a time: given several ids, SQLite reads the whole brain instead of using its index.
-    for id in dict.fromkeys(ids):
-        found = [message async for message in brain.messages(message=id)]
-        # Two files can use the same id, so the channel helps to tell their messages apart.
-        stored.update({(id, message.channel): message for message in found})
-    return [Source(piece, stored.get((piece.source, piece.channel))) for piece in pieces]
+    stored = {id: [message async for message in brain.messages(message=id)] for id in ids}
+    return [
+        Source(piece, None if piece.source is None else _origin(piece, stored[piece.source]))
+        for piece in pieces
+    ]
+
+
+def _origin(piece: Piece, messages: list[Message]) -> Message | None:
+    """Two files can use the same id, so the channel and the words tell their messages apart."""
+    words = piece.text.casefold().split()
+    return max(
+        (message for message in messages if message.channel == piece.channel),
+        key=lambda message: sum(word in message.text.casefold() for word in words),
+        default=None,
+    )
 
 
 def counted(number: int, noun: str) -> str:
