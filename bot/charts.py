@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-BLUE = "#3b6ea8"
+_BLUE = "#3b6ea8"
 _LONGEST_LABEL = 20
 
 # Figures share matplotlib's font cache, which two threads may not use at once.
-_drawing = threading.Lock()
+_one_at_a_time = threading.Lock()
 
 
 def stats_chart(stats: Stats) -> bytes:
@@ -30,31 +30,31 @@ def stats_chart(stats: Stats) -> bytes:
         ("Share of the possible n-grams", [row.share_of_possible for row in rows], "{:.1g}".format),
         ("Memory for the counts, bytes", [row.memory_bytes for row in rows], _short),
     ]
-    with drawing(9, 6) as figure:
+    with _drawing(9, 6) as figure:
         figure.suptitle(
             f"{stats.messages:,} messages, {stats.tokens:,} tokens, {stats.vocabulary:,} distinct"
         )
         for place, (title, values, label) in enumerate(panels, 1):
-            axes = order_axes(figure.add_subplot(2, 2, place), title)
+            axes = _order_axes(figure.add_subplot(2, 2, place), title)
             # The share falls by orders of magnitude, which only a log scale can show.
             log = "Share" in title and any(values)
             axes.set_ylabel("log scale" if log else "")
-            bars = axes.bar(list(stats.orders), values, color=BLUE, log=log)
+            bars = axes.bar(list(stats.orders), values, color=_BLUE, log=log)
             if len(values) <= 10:
                 axes.bar_label(bars, [label(value) for value in values], padding=2, fontsize=9)
                 axes.set_yticks([])
                 axes.spines["left"].set_visible(False)
             axes.minorticks_off()
             axes.margins(y=0.15)
-        return png(figure)
+        return _png(figure)
 
 
 def evaluation_chart(results: Sequence[Evaluation]) -> bytes:
     """By order: each smoothing's perplexity and first guesses, and the test's coverage."""
-    with drawing(11, 4) as figure:
+    with _drawing(11, 4) as figure:
         titles = "Perplexity", "First guess right, %", "Test n-grams seen in training, %"
         perplexity, guesses, coverage = (
-            order_axes(figure.add_subplot(1, 3, place), title)
+            _order_axes(figure.add_subplot(1, 3, place), title)
             for place, title in enumerate(titles, 1)
         )
         for smoothing in dict.fromkeys(result.smoothing for result in results):
@@ -68,12 +68,12 @@ def evaluation_chart(results: Sequence[Evaluation]) -> bytes:
             perplexity.set_yscale("log")
             perplexity.yaxis.set_major_formatter("{x:,.0f}")
         seen = {result.order: 100 * result.coverage for result in results}
-        coverage.bar_label(coverage.bar(list(seen), list(seen.values()), color=BLUE), fmt="{:.0f}")
+        coverage.bar_label(coverage.bar(list(seen), list(seen.values()), color=_BLUE), fmt="{:.0f}")
         coverage.set_ylim(0, 108)
         for axes in (perplexity, guesses):
             axes.set_xlim(coverage.get_xlim())
         figure.legend(loc="outside lower center", ncols=6, frameon=False)
-        return png(figure)
+        return _png(figure)
 
 
 def chain_chart(transitions: Sequence[Transition]) -> bytes:
@@ -99,12 +99,12 @@ def chain_chart(transitions: Sequence[Transition]) -> bytes:
 
     root = lay_out(first, 0)
     height, width = next(lines), 2 + max((column for _, column, _, _ in arrows), default=0)
-    with drawing(3.2 * width, 0.6 + 0.42 * height) as figure:
+    with _drawing(3.2 * width, 0.6 + 0.42 * height) as figure:
         axes = figure.add_subplot(xlim=(-0.4, width - 0.6), ylim=(height - 0.4, -0.6))
         axes.set_axis_off()
 
         def box(state: tuple[str, ...], x: float, y: float) -> None:
-            frame = {"boxstyle": "round,pad=0.35", "facecolor": "#e8eff8", "edgecolor": BLUE}
+            frame = {"boxstyle": "round,pad=0.35", "facecolor": "#e8eff8", "edgecolor": _BLUE}
             axes.text(x, y, _label(state), ha="center", va="center", bbox=frame, parse_math=False)
 
         box(first, 0, root)
@@ -112,22 +112,22 @@ def chain_chart(transitions: Sequence[Transition]) -> bytes:
             box(transition.next_state, column + 1, end)
             across = [column, column + 0.3, column + 0.42, column + 1]
             thickness = 0.7 + 4 * transition.share
-            axes.plot(across, [start, start, end, end], color=BLUE, lw=thickness, alpha=0.6)
+            axes.plot(across, [start, start, end, end], color=_BLUE, lw=thickness, alpha=0.6)
             note = f"{transition.count:,} ({transition.share:.0%})"
             axes.text(column + 0.44, end - 0.1, note, fontsize=8)
-        return png(figure)
+        return _png(figure)
 
 
 @contextmanager
-def drawing(width: float, height: float) -> Iterator["Figure"]:
+def _drawing(width: float, height: float) -> Iterator["Figure"]:
     """A new figure, in inches. matplotlib is slow to import, so it waits until now."""
-    with _drawing:
+    with _one_at_a_time:
         from matplotlib.figure import Figure
 
         yield Figure((width, height), dpi=110, layout="constrained")
 
 
-def order_axes(axes: "Axes", title: str) -> "Axes":
+def _order_axes(axes: "Axes", title: str) -> "Axes":
     axes.set_title(title, loc="left", fontsize=11)
     axes.set_xlabel("order")
     axes.locator_params("x", integer=True, min_n_ticks=1)
@@ -135,7 +135,7 @@ def order_axes(axes: "Axes", title: str) -> "Axes":
     return axes
 
 
-def png(figure: "Figure") -> bytes:
+def _png(figure: "Figure") -> bytes:
     from bot.fonts import add_fallback_fonts
 
     add_fallback_fonts(figure)
