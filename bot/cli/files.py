@@ -38,6 +38,7 @@ def writing(path: str) -> Iterator[IO[bytes]]:
 @contextmanager
 def _replacing(path: str) -> Iterator[IO[bytes]]:
     """A file that appears whole or not at all. `-` is standard output."""
+    import shutil
     import tempfile
 
     if path == "-":
@@ -51,10 +52,13 @@ def _replacing(path: str) -> Iterator[IO[bytes]]:
                 yield file
             return
         target = target.resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+        # Hidden, so that a command that is reading this folder passes over it.
+        with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as folder:
             unfinished = Path(folder, target.name)
             with unfinished.open("wb") as file:
                 yield file
+            if target.exists():
+                shutil.copymode(target, unfinished)
             unfinished.replace(target)
     except OSError as error:
         raise MarkovError(f"Cannot write {path}: {error.strerror}.") from None
