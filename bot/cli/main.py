@@ -20,7 +20,7 @@ from bot.cli import (
     speaking,
     toolkit,
 )
-from bot.cli.output import printable
+from bot.cli.output import printable, remark
 from markov.errors import MarkovError
 
 
@@ -74,8 +74,19 @@ def markov() -> None:
     """
 
 
+def _read_settings() -> None:
+    """Another user's .env must not stop a command, as when it is run with `sudo -u`."""
+    try:
+        load_dotenv(".env", encoding="utf-8-sig")
+    except OSError as error:
+        remark(f".env was not read: {error.strerror}.")
+    except UnicodeError:
+        remark(".env was not read: save it as UTF-8.")
+
+
 def main() -> None:
-    load_dotenv(".env")
+    _read_settings()
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
     # Imports and batches make many objects and little garbage; collecting often only slows them.
     gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,0 +1,53 @@
+"""What happens before and after a command, which takes a real process to see."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def start(tmp_path):
+    def start(*arguments, **how):
+        return subprocess.run(
+            [sys.executable, "-m", "bot.cli", *arguments],
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **how},
+            cwd=tmp_path,
+            env={**os.environ, "PYTHONPATH": str(ROOT)},
+            text=True,
+            check=False,
+        )
+
+    return start
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_settings_are_read_from_the_working_folder(start, tmp_path, encoding):
+    (tmp_path / ".env").write_text("MARKOV_BRAIN=mine\n", encoding)
+    assert "brain mine is empty" in start("chat", input="").stderr
+
+
+def test_settings_that_cannot_be_read_get_a_sentence(start, tmp_path):
+    (tmp_path / ".env").write_text("MARKOV_BRAIN=mine\n", "utf-16")
+    result = start("tokens", "hi")
+    assert (result.returncode, result.stderr.count("\n")) == (0, 1)
+    assert "UTF-8" in result.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no preexec_fn")
+def test_closed_standard_input_is_empty(start):
+    result = start("train", "-", "--dry-run", preexec_fn=lambda: os.close(0))
+    assert "would learn 0 messages" in result.stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the device is Linux's")
+@pytest.mark.parametrize("how", [[], ["--json"]])
+def test_a_full_disk_gets_a_sentence(start, how):
+    with Path("/dev/full").open("w") as full:
+        result = start("tokens", "hi", *how, stdout=full)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "No space" in result.stderr
