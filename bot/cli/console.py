@@ -1,13 +1,11 @@
 """`markov chat`: the bot without Discord."""
 
-import json
-import math
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from datetime import UTC, datetime
 from importlib import resources
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.text import Text
@@ -15,8 +13,9 @@ from rich.text import Text
 from bot.chat import failures, reports, surprise
 from bot.chat.commands import COMMANDS, Command, help_rows
 from bot.chat.conversation import Conversation
-from bot.cli import keyboard
-from bot.cli.output import printable
+from bot.cli import fields, keyboard, names
+from bot.cli.output import emit_json, one_line, printable, remark
+from bot.cli.tables import columns
 from bot.cli.terminal import scored
 from markov.brain import Brain
 from markov.brains import Brains
@@ -40,25 +39,28 @@ _SAMPLING = ("temperature", "top_k", "top_p")
 class Answer(NamedTuple):
     shown: Text
     #: What `--json` prints instead.
-    fields: dict[str, Any]
+    fields: fields.Fields
 
 
 async def chat(brains: Brains, name: str, options: Options, *, as_json: bool) -> None:
     """Answer each line of standard input, and then learn it."""
     session = Session(await _chosen_brain(brains, name), options)
+    if hint := await names.hint(session.brain, options.get("like"), options.get("channel")):
+        remark(hint)
     screen = Console(soft_wrap=True)
     if sys.stdin.isatty():
-        _note(f"Chatting with the brain {session.brain.name}. It learns what you type. Try /help.")
+        remark(f"Chatting with the brain {session.brain.name}. It learns what you type. Try /help.")
         lines = keyboard.typed_lines(session.brain, _exact(options), _COMMANDS)
     else:
         lines = keyboard.piped_lines()
     async with aclosing(lines):
         async for line in lines:
-            if line == "/quit":
+            if line.split()[0] == "/quit":
                 break
             answer = await session.answer(line)
             if as_json:
-                print(json.dumps(answer.fields), flush=True)
+                emit_json(answer.fields)
+                sys.stdout.flush()
             else:
                 screen.print(Text("bot> " * sys.stdin.isatty(), "cyan") + answer.shown)
             await session.learn(line)
@@ -88,10 +90,11 @@ class Session:
                 message = Message(line, channel="console", author="you", time=datetime.now(UTC))
                 await self.brain.learn(message)
             except MarkovError as error:
-                _note(f"That was not learned. {error}")
+                remark(f"That was not learned. {error}")
 
     async def _command(self, line: str) -> Answer:
-        name, _, argument = line[1:].partition(" ")
+        word = line.split()[0]
+        name, argument = word[1:], line.removeprefix(word).strip()
         handlers: dict[str, Callable[[str], Awaitable[Answer]]] = {
             "generate": self._generate,
             "complete": self._complete,
@@ -103,9 +106,9 @@ class Session:
         }
         if name not in handlers:
             raise InputError("There is no such command. /help lists them.")
-        if name in ("complete", "score") and not argument.strip():
+        if name in ("complete", "score") and not argument:
             raise InputError(f"Type a {_COMMANDS[name].argument} after /{name}.")
-        return await handlers[name](argument.strip())
+        return await handlers[name](argument)
 
     async def _reply(self, line: str) -> Answer:
         utterance = await self._conversation.reply(self.brain, line, self._options)
@@ -123,28 +126,16 @@ class Session:
         rows = reports.next_rows(candidates)
         return Answer(
             _table([(row.token, f"{row.percent:>7} {row.bar}") for row in rows]),
-            {"candidates": [each._asdict() for each in candidates], "unknown": candidates.unknown},
+            fields.of_candidates(candidates),
         )
 
     async def _score(self, text: str) -> Answer:
         score = await self.brain.score(text, **_exact(self._options))
-        possible = math.isfinite(score.perplexity)
-        return Answer(
-            scored(score) + Text("\n" + surprise.explain(score)),
-            {
-                "perplexity": score.perplexity if possible else None,
-                "log10_probability": score.log10_probability if possible else None,
-                "percentile": score.percentile,
-                "tokens": [token._asdict() for token in score.tokens],
-            },
-        )
+        return Answer(scored(score) + Text("\n" + surprise.explain(score)), fields.of_score(score))
 
     async def _stats(self, _: str) -> Answer:
         stats = await self.brain.stats(**self._options)
-        fields = ("messages", "tokens", "vocabulary", "authors", "channels", "ngrams")
-        return Answer(
-            _table(reports.stats_rows(stats)), {field: getattr(stats, field) for field in fields}
-        )
+        return Answer(_table(reports.stats_rows(stats)), fields.of_stats(stats))
 
     async def _why(self, _: str) -> Answer:
         if self._last is None:
@@ -163,8 +154,7 @@ class Session:
 
     def _said(self, utterance: Utterance) -> Answer:
         self._last = utterance
-        fields = {"text": utterance.text, "sources": utterance.sources}
-        return Answer(_plain(utterance.text), fields)
+        return Answer(_plain(utterance.text), fields.of_utterance(utterance))
 
 
 async def _chosen_brain(brains: Brains, name: str) -> Brain:
@@ -173,7 +163,7 @@ async def _chosen_brain(brains: Brains, name: str) -> Brain:
         if await brains[name].count():
             return brains[name]
         if not sys.stdin.isatty():
-            _note(f"The brain {name} is empty. For a sample, run `markov chat --brain {SAMPLE}`.")
+            remark(f"The brain {name} is empty. For a sample, run `markov chat --brain {SAMPLE}`.")
             return brains[name]
         if not await keyboard.agrees(f"The brain {name} is empty. Chat with a sample instead?"):
             return brains[name]
@@ -191,19 +181,9 @@ def _exact(options: Options) -> Options:
 
 
 def _plain(text: str) -> Text:
-    """On one line, so that a pipe gets one line out for each line in."""
-    return Text(printable(" ".join(text.strip().splitlines())))
+    return Text(printable(one_line(text.strip())))
 
 
 def _table(rows: list[tuple[str, str]]) -> Text:
-    names = [_plain(name) for name, _ in rows]
-    width = max((name.cell_len for name in names), default=0)
-    lines = [
-        Text.assemble(name, " " * (width - name.cell_len + 2), printable(value.replace("\n", " ")))
-        for name, (_, value) in zip(names, rows, strict=True)
-    ]
-    return Text("\n" * sys.stdin.isatty()) + Text("\n").join(lines)
-
-
-def _note(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    lines = [(one_line(name.strip()), one_line(value)) for name, value in rows]
+    return Text("\n" * sys.stdin.isatty() + printable(columns(lines, "<<")))

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 import click
 
 from bot.chat.reports import counted
-from bot.cli.keeping import every_brain_options, with_database
-from bot.cli.options import json_option
+from bot.cli.options import TEXT, every_brain_options, json_option
 from bot.cli.output import emit_json, say
+from bot.cli.sources import with_database
 
 if TYPE_CHECKING:
     from markov.store.database import Database
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=TEXT)
 @every_brain_options
 @json_option
-def backup(file: Path, database: str, only: str | None, as_json: bool) -> None:
+def backup(file: str, database: str, only: str | None, as_json: bool) -> None:
     """Save the database to a new SQLite file, while the bot runs.
 
     \b
@@ -28,15 +28,16 @@ def backup(file: Path, database: str, only: str | None, as_json: bool) -> None:
     """
     from markov.keeping.copies import back_up
 
-    _report("Saved", with_database(database, lambda source: back_up(source, file, only)), as_json)
+    saved = with_database(database, lambda source: back_up(source, Path(file), only))
+    _report("Saved", saved, as_json)
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=TEXT)
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @every_brain_options
 @json_option
-def restore(file: Path, yes: bool, database: str, only: str | None, as_json: bool) -> None:
+def restore(file: str, yes: bool, database: str, only: str | None, as_json: bool) -> None:
     """Put the brains of a backup back as they were. Other brains stay.
 
     \b
@@ -45,18 +46,19 @@ def restore(file: Path, yes: bool, database: str, only: str | None, as_json: boo
     """
     from markov.keeping.copies import names_in
 
-    names = with_database(file, lambda source: names_in(source, only))
+    names = with_database(Path(file), lambda source: names_in(source, only))
     if not yes:
         question = (
             f"Restore {counted(len(names), 'brain')}? What was learned since the backup will be "
             "lost, and what was forgotten since will be back."
         )
         click.confirm(question, abort=True, err=True)
-    _report("Restored", with_database(file, _copying_to(database, only, replace=True)), as_json)
+    restored = with_database(Path(file), _copying_to(database, only, replace=True))
+    _report("Restored", restored, as_json)
 
 
 @click.command()
-@click.argument("target", metavar="PATH|URL")
+@click.argument("target", metavar="PATH|URL", type=TEXT)
 @click.option("--replace", is_flag=True, help="Overwrite brains that are already there.")
 @every_brain_options
 @json_option

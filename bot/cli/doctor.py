@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 
 from bot.chat.reports import counted
-from bot.cli.keeping import every_brain_options, with_database
-from bot.cli.options import json_option
+from bot.cli.options import every_brain_options, json_option
 from bot.cli.output import emit_json, say
 from bot.cli.running import serve, shard_ids_option
+from bot.cli.sources import with_database
 from markov.errors import InputError, StoreError
 
 if TYPE_CHECKING:
@@ -85,7 +85,8 @@ def _check_settings() -> Iterator[Finding]:
     token = os.environ.get("DISCORD_TOKEN", "").strip()
     if token and (token.count(".") != 2 or " " in token or not token.isascii()):
         problems.append("DISCORD_TOKEN does not look like a bot's token: three parts, with dots.")
-    if os.name == "posix" and (file := Path(".env")).exists() and file.stat().st_mode & 0o004:
+    # Path.exists() would raise in a folder that this user may not enter, as after `sudo -u`.
+    if os.name == "posix" and os.access(".env", os.F_OK) and Path(".env").stat().st_mode & 0o004:
         problems.append("Other users may read .env. Run `chmod 600 .env`.")
     note = "" if token else " There is no DISCORD_TOKEN, which only `markov serve` needs."
     yield from _findings("settings", problems, f"They can be used.{note}")

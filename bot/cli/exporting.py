@@ -21,13 +21,15 @@ from bot.cli.options import (
     json_option,
     library_options,
 )
-from bot.cli.output import emit_json, remark
+from bot.cli.output import emit_json, printable, remark
 from bot.cli.sources import Source
 from markov.errors import UnreadableFileError
 
 if TYPE_CHECKING:
     from markov import Message
     from markov.options import Options
+
+_SQLITE = b"SQLite format 3\0"
 
 
 @click.command()
@@ -57,9 +59,9 @@ def export(
     format = format or ("arpa" if ".arpa" in Path(output).suffixes[-2:] else "jsonl")
     if output.lower().endswith((".zip", ".zst", ".7z")):
         raise click.BadParameter("To compress, end it in .gz, .bz2 or .xz.", param_hint="--output")
-    if output != "-" and Path(output).resolve() == Path(source.corpus or source.database).resolve():
-        raise click.UsageError(f"Writing to {output} would destroy what is being exported.")
-    report: dict[str, object] = {"format": format, "output": output}
+    if output != "-" and (loss := _would_destroy(Path(output).resolve(), source)):
+        raise click.UsageError(f"Writing to {output} would destroy {loss}.")
+    report: dict[str, object] = {"format": format, "output": printable(output)}
     if format == "arpa":
         with _naming_corpus_format():
             write_file(output, map(str.encode, source.load()[0].arpa(**options)))
@@ -77,6 +79,18 @@ def export(
         emit_json(report)
     else:
         remark(f"Wrote {what} to {output}.")
+
+
+def _would_destroy(output: Path, source: Source) -> str | None:
+    if source.corpus is not None and output == Path(source.corpus).resolve():
+        return "what is being exported"
+    # Known by its content, since --db can spell one file in many ways.
+    database = output.parent / output.name.removesuffix("-wal").removesuffix("-shm")
+    if database.is_file():
+        with database.open("rb") as file:
+            if file.read(len(_SQLITE)) == _SQLITE:
+                return "a database"
+    return None
 
 
 @contextmanager
@@ -102,5 +116,5 @@ def _export_messages(source: Source, output: str, channel: str | int | None) -> 
         source.visit(write, channel)
         if not count:
             # Raised in here, it leaves any earlier file of that name as it was.
-            raise source.empty_error(channel)
+            raise source.empty_error(channel=channel)
     return count

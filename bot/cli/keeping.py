@@ -1,40 +1,16 @@
 """The commands that look after a database."""
 
-from collections.abc import Awaitable, Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
 from bot.chat.reports import counted
-from bot.cli.options import DATABASE, TEXT, Command, bundle, json_option, stored_options
+from bot.cli.options import TEXT, json_option, stored_options
 from bot.cli.output import emit_json, remark, say
 from bot.cli.sources import Stored
 
 if TYPE_CHECKING:
     from markov import Brain
-    from markov.store.database import Database
-
-T = TypeVar("T")
-
-
-def every_brain_options(command: Command) -> Command:
-    """Gives `database` and `only`. MARKOV_BRAIN is ignored: it must not narrow a backup."""
-    only = click.option("--brain", "only", type=TEXT, metavar="NAME", help="Only this brain.")
-    return bundle("database", lambda database: database, DATABASE)(only(command))
-
-
-def with_database(location: str | Path, work: "Callable[[Database], Awaitable[T]]") -> T:
-    """For commands to which a missing database is a mistake, and no reason to create one."""
-    import asyncio
-
-    from markov.store.database import Database
-
-    async def opened() -> T:
-        async with Database.open(location, create=False) as database:
-            return await work(database)
-
-    return asyncio.run(opened())
 
 
 @click.command()
@@ -76,13 +52,18 @@ def ban(
     """
     from markov.importers import read_lines
 
-    given = [*phrases, *(line for line in (read_lines(file) if file else ()) if line.strip())]
+    listing = not phrases and file is None
+    if listing and remove:
+        raise click.UsageError("Give the phrases to allow again, or --file.")
+    lines = () if file is None else read_lines(file)
+    given = [*phrases, *(line for line in lines if line.strip())]
 
     async def change(brain: "Brain") -> list[str]:
-        if given:
-            changed = await (brain.unban if remove else brain.ban)(given)
-            remark(f"{'Allowed' if remove else 'Banned'} {counted(changed, 'phrase')}.")
-        return [] if given else await brain.banned()
+        if listing:
+            return await brain.banned()
+        changed = await (brain.unban if remove else brain.ban)(given)
+        remark(f"{'Allowed' if remove else 'Banned'} {counted(changed, 'phrase')}.")
+        return []
 
     for phrase in stored.run(change, create=bool(given) and not remove):
         if as_json:

@@ -35,12 +35,13 @@ async def typed_lines(
                 continue
             return
         if line.strip():
-            yield line.strip()
+            # Bytes that are not text arrive as halves of characters.
+            yield printable(line.strip())
 
 
 async def piped_lines() -> AsyncGenerator[str]:
     if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
     while line := await asyncio.to_thread(sys.stdin.readline):
         if line.strip():
             yield line.strip()

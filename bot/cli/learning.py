@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import click
 
 from bot.chat.reports import counted
-from bot.cli.names import hint
 from bot.cli.options import READING, TEXT, json_option, stored_options
 from bot.cli.output import emit_json, printable, remark, say
 from bot.cli.sources import Stored
@@ -123,9 +122,8 @@ def forget(
         return forgotten
 
     forgotten = stored.run(unlearn)
-    for field, name in (("author", author), ("channel", channel)):
-        if not forgotten and name is not None and (advice := hint(stored, field, name)):
-            remark(advice)
+    if not forgotten and (hint := stored.hint(author, channel)):
+        remark(hint)
     if as_json:
         emit_json({"forgotten": forgotten})
     else:

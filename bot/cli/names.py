@@ -1,30 +1,39 @@
-"""What a brain calls its authors and channels. After an export that is often an id, not a name."""
+"""Hints for an author or a channel that matches nothing. An export often has ids, not names."""
 
 import re
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from bot.chat.reports import counted
-from bot.cli.sources import Stored
+
+if TYPE_CHECKING:
+    from markov import Brain
+
+FILE_HINT = (
+    "Authors and channels from Discord are known by id. "
+    "`markov stats --by author` and `--by channel` list them."
+)
 
 _ID = re.compile(r"(user|channel)?\d+")
 _EXAMPLES = 3
 
 
-def tally(source: Stored, field: str, channel: str | int | None = None) -> Counter[str]:
-    """How many messages each "author" or "channel" has."""
+async def hint(brain: "Brain", author: str | int | None, channel: str | int | None) -> str | None:
+    """What to try instead, if the brain has no such author or no such channel."""
+    if author is not None and not await brain.count(author=author):
+        return await _instead_of(brain, "author", author)
+    if channel is not None and not await brain.count(channel=channel):
+        return await _instead_of(brain, "channel", channel)
+    return None
+
+
+async def _instead_of(brain: "Brain", field: str, name: str | int) -> str:
     counts: Counter[str] = Counter()
-    source.visit(lambda message: counts.update(filter(None, [getattr(message, field)])), channel)
-    return counts
-
-
-def hint(stored: Stored, field: str, name: str) -> str | None:
-    """What to try in place of `name`, if the brain has no such author or channel."""
-    counts = tally(stored, field)
-    if name in counts:
-        return None
-    if not counts:
-        return f"No message in this brain has any {field}."
-    common = counts.most_common(_EXAMPLES)
+    async for message in brain.messages():
+        if known := getattr(message, field):
+            counts[known] += 1
+    if not (common := counts.most_common(_EXAMPLES)):
+        return f"There is no {field} {name!r}. No message in this brain has one."
     kind = "id" if any(_ID.fullmatch(known) for known, _ in common) else "name"
     examples = ", ".join(f"{known} ({counted(count, 'message')})" for known, count in common)
     return (

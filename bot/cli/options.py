@@ -82,6 +82,7 @@ DATABASE = _option(
     "--db",
     "database",
     metavar="PATH|URL",
+    type=TEXT,
     envvar="MARKOV_DB",
     default=_default_database,
     help="The database. [default: MARKOV_DB, or markov.db in your data folder]",
@@ -146,8 +147,16 @@ SPEAKING = (
 stored_options = bundle("stored", Stored, DATABASE, BRAIN)
 #: Gives `source: Source`, for a command that asks a brain or a file.
 source_options = bundle("source", Source, DATABASE, BRAIN, CORPUS, *READING, *SPLITTING)
+#: Gives `database: str`.
+database_option = bundle("database", lambda database: database, DATABASE)
 #: Gives `as_json: bool`.
 json_option = click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
+
+
+def every_brain_options(command: Command) -> Command:
+    """Gives `database` and `only`. MARKOV_BRAIN is ignored: it must not narrow a backup."""
+    only = click.option("--brain", "only", type=TEXT, metavar="NAME", help="Only this brain.")
+    return database_option(only(command))
 
 
 def library_options(*options: click.Option) -> Decorator:

@@ -14,6 +14,11 @@ def printable(text: str) -> str:
     return _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+def one_line(text: str) -> str:
+    """So that a pipe gets one line out for each line in."""
+    return " ".join(filter(None, text.splitlines()))
+
+
 def emit_json(result: object) -> None:
     """One object on one line. JSON has no infinity, so that is written as null."""
     import msgspec

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from bot.cli.options import (
-    DATABASE,
     MODEL,
     SHAPING,
     SPEAKING,
     TEXT,
-    bundle,
+    database_option,
     json_option,
     library_options,
     stored_options,
@@ -69,7 +68,7 @@ def chat(options: "Options", stored: Stored, as_json: bool) -> None:
 
 
 @click.command()
-@bundle("database", lambda database: database, DATABASE)
+@database_option
 @click.option(
     "--brain",
     type=TEXT,

@@ -2,14 +2,19 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 import click
 
+from bot.cli import names
+from bot.cli.output import remark
 from markov.errors import EmptyModelError, StoreError
+from markov.selection import Selection
 
 if TYPE_CHECKING:
     from markov import Bans, Brain, Message, Model, Tokeniser
+    from markov.store.database import Database
 
 T = TypeVar("T")
 
@@ -51,6 +56,9 @@ class Stored:
 
         self.run(each)
 
+    def hint(self, author: str | int | None, channel: str | int | None) -> str | None:
+        return self.run(lambda brain: names.hint(brain, author, channel))
+
 
 @dataclass(frozen=True)
 class Source(Stored):
@@ -82,6 +90,10 @@ class Source(Stored):
             model, bans = Model.from_texts(self._read(self.corpus), self.tokeniser), Bans()
         if not may_be_empty and not model.corpus.ledger.rows["live"].any():
             raise self.empty_error()
+        if error := self._unmatched(model):
+            if not may_be_empty:
+                raise error
+            remark(str(error))
         return model, bans
 
     def visit(self, see: "Callable[[Message], object]", channel: str | int | None = None) -> None:
@@ -92,18 +104,54 @@ class Source(Stored):
             if channel is None or channel in (message.channel, message.parent):
                 see(message)
 
-    def empty_error(self, channel: str | int | None = None) -> EmptyModelError:
-        if channel is not None:
-            return EmptyModelError(f"There are no messages in the channel {channel!r}.")
-        if self.corpus:
-            return EmptyModelError(f"There are no messages in {self.corpus}.")
-        return EmptyModelError(f"The brain {self.brain!r} is empty. Teach it {_HOW_TO_TEACH}.")
+    def empty_error(
+        self, *, author: str | int | None = None, channel: str | int | None = None
+    ) -> EmptyModelError:
+        name = channel if author is None else author
+        if self.corpus is not None:
+            if name is None:
+                return EmptyModelError(f"There are no messages in {self.corpus}.")
+            # The file may be a pipe, which cannot be read again for examples.
+            field = "channel" if author is None else "author"
+            return EmptyModelError(f"There is no {field} {name!r}. {names.FILE_HINT}")
+        hint = None if name is None else self.hint(author, channel)
+        return EmptyModelError(
+            hint or f"The brain {self.brain!r} is empty. Teach it {_HOW_TO_TEACH}."
+        )
+
+    def _unmatched(self, model: "Model") -> EmptyModelError | None:
+        """Looks at the running command's options, so that no command can leave this out."""
+        given = click.get_current_context().params
+        like, channel = given.get("like"), given.get("channel")
+        if like is not None and not model.corpus.select(Selection(author=like)).size:
+            return self.empty_error(author=like)
+        if channel is not None and not model.corpus.select(Selection(channel=channel)).size:
+            return self.empty_error(channel=channel)
+        return None
 
     def _read(self, path: str) -> "Iterator[Message]":
         from markov.importers import ReadOptions
         from markov.text_files import messages_in
 
         return messages_in(path, self.tokeniser, ReadOptions(self.file_format, self.column))
+
+
+def with_database(location: str | Path, work: "Callable[[Database], Awaitable[T]]") -> T:
+    """For commands to which a missing database is a mistake, and no reason to create one."""
+    import asyncio
+
+    from markov.store.database import Database
+
+    async def opened() -> T:
+        async with Database.open(location, create=False) as database:
+            return await work(database)
+
+    return asyncio.run(opened())
+
+
+def text_from(text: str, source: Source) -> str:
+    """The TEXT of a command that takes only one: for `-`, all of standard input."""
+    return "\n".join(texts_from(text, None, source))
 
 
 def texts_from(text: str | None, file: str | None, source: Source) -> Iterable[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from bot.cli import fields
 from bot.cli.options import (
     MODEL,
     SHAPING,
@@ -15,8 +16,8 @@ from bot.cli.options import (
     library_options,
     source_options,
 )
-from bot.cli.output import emit_json, remark, say
-from bot.cli.sources import Source, texts_from
+from bot.cli.output import emit_json, one_line, remark, say
+from bot.cli.sources import Source, text_from, texts_from
 from markov.errors import NothingToSayError
 
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ def complete(phrase: str, number: int, options: "Options", source: Source, as_js
       markov complete "the best thing about" -n 3
       markov complete "the ___ is broken"
     """
+    phrase = text_from(phrase, source)
     model, bans = source.load()
     each = zip(range(number), _seeded(options, bans), strict=False)
     _show((model.complete(phrase, **own) for _, own in each), as_json)
@@ -114,6 +116,6 @@ def _seeded(options: "Options", bans: "Bans") -> Iterator["Options"]:
 def _show(utterances: Iterable["Utterance"], as_json: bool) -> None:
     for utterance in utterances:
         if as_json:
-            emit_json({"text": utterance.text, "sources": utterance.sources})
+            emit_json(fields.of_utterance(utterance))
         else:
-            say(" ".join(filter(None, utterance.text.splitlines())))
+            say(one_line(utterance.text))

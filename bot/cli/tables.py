@@ -10,17 +10,20 @@ _WIDEST = 40
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], sides: str) -> None:
+    say(columns([headings, *rows], sides))
+
+
+def columns(lines: Sequence[Sequence[str]], sides: str) -> str:
     """`sides` has `<` or `>` for each column. A rich Table is too slow for a whole vocabulary."""
     from rich.cells import cell_len
 
-    lines = [headings, *rows]
     widths = [min(max(map(cell_len, column)), _WIDEST) for column in zip(*lines, strict=True)]
 
     def padded(cell: str, width: int, side: str) -> str:
         padding = " " * (width - cell_len(cell))
         return cell + padding if side == "<" else padding + cell
 
-    say("\n".join("  ".join(map(padded, line, widths, sides)).rstrip() for line in lines))
+    return "\n".join("  ".join(map(padded, line, widths, sides)).rstrip() for line in lines)
 
 
 def visible(token: str) -> str:

@@ -1,13 +1,13 @@
 """The commands that look inside a model."""
 
-import sys
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import click
 
 from bot.chat.reports import counted
+from bot.cli import fields
 from bot.cli.files import plot_option, write_file
-from bot.cli.names import tally
 from bot.cli.options import (
     MODEL,
     SHAPING,
@@ -17,7 +17,7 @@ from bot.cli.options import (
     source_options,
 )
 from bot.cli.output import emit_json, remark
-from bot.cli.sources import Source
+from bot.cli.sources import Source, text_from
 from bot.cli.tables import percent, show_table, visible
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def tokens(text: str, source: Source, as_json: bool) -> None:
       markov tokens "Don't panic, it's only C++ :)"
     """
     tokeniser = source.tokeniser
-    forms = tokeniser.forms(sys.stdin.read() if text == "-" else text)
+    forms = tokeniser.forms(text_from(text, source))
     typed, folded = list(map(tokeniser.surface, forms)), list(map(tokeniser.fold, forms))
     kinds = [tokeniser.kind(form).name.lower() for form in forms]
     if as_json:
@@ -93,6 +93,7 @@ def next_tokens(
     from markov.index.arrays import END
     from markov.lm.statistics import MARKERS
 
+    phrase = text_from(phrase, source)
     model, _ = source.load()
     found = model.next(phrase, top=top, **options)
     if plot:
@@ -102,8 +103,7 @@ def next_tokens(
     if plot == "-":
         return
     if as_json:
-        candidates = [candidate._asdict() for candidate in found]
-        emit_json({"candidates": candidates, "unknown": found.unknown, "order": found.order})
+        emit_json(fields.of_candidates(found))
         return
     rows = (
         [visible(c.token or MARKERS[END]), f"{c.probability:.4g}", f"{c.count:,}"] for c in found
@@ -157,8 +157,7 @@ def stats(
         return
     disk = len(pack(model.corpus)) if source.corpus else source.run(database_size)
     if as_json:
-        orders = {order: row._asdict() for order, row in found.orders.items()}
-        emit_json({**vars(found), "ngrams": found.ngrams, "orders": orders, "disk_bytes": disk})
+        emit_json({**fields.of_stats(found), "disk_bytes": disk})
         return
     click.echo(
         f"{counted(found.messages, 'message')}, {counted(found.tokens, 'token')}, "
@@ -178,7 +177,9 @@ def stats(
 
 
 def _list_names(source: Source, field: str, channel: str | int | None, as_json: bool) -> None:
-    counts = tally(source, field, channel).most_common()
+    tally: Counter[str] = Counter()
+    source.visit(lambda message: tally.update(filter(None, [getattr(message, field)])), channel)
+    counts = tally.most_common()
     if as_json:
         for name, count in counts:
             emit_json({field: name, "messages": count})

@@ -12,6 +12,7 @@ from bot.chat.commands import COMMANDS
 from bot.cli import keyboard
 from bot.cli.console import chat
 from markov.brains import Brains
+from markov.message import Message
 
 TEXTS = ["we had pizza on friday", "the printer is broken again", "who wants pizza on sunday"]
 
@@ -113,3 +114,24 @@ async def test_ctrl_c_clears_a_line_and_quits_on_an_empty_one(brains):
         keys.send_text("half\x03whole\r\x03never\r\x04")
         lines = [line async for line in keyboard.typed_lines(brains["default"], {}, COMMANDS)]
     assert lines == ["whole"]
+
+
+async def test_commands_are_known_after_a_byte_order_mark_and_before_any_space(pipe, brains):
+    output = await pipe("\ufeff/stats\n/complete\twe had\n/quit now\nlate\n")
+    assert output.out.splitlines()[-1].startswith("we had")
+    assert await brains["default"].count(channel="console") == 0
+
+
+async def test_why_tells_apart_messages_that_share_an_id(pipe, brains):
+    texts = ["quokkas eat leaves", "wombats dig burrows"]
+    await brains["two"].learn([Message(text, id=1) for text in texts])
+    output = await pipe("/complete quokkas\n/why\n/complete wombats\n/why\n", "two", as_json=True)
+    whys = map(json.loads, output.out.splitlines()[1::2])
+    assert [why["pieces"][1]["message"] for why in whys] == texts
+
+
+async def test_typed_bytes_that_are_not_text_are_replaced(brains):
+    with create_pipe_input() as keys, create_app_session(input=keys):
+        keys.send_bytes(b"caf\xe9 au lait\r\x04")
+        lines = [line async for line in keyboard.typed_lines(brains["default"], {}, COMMANDS)]
+    assert lines == ["caf\ufffd au lait"]

@@ -199,13 +199,90 @@ def test_authors_and_channels_can_be_looked_up(run, ask):
     assert not run("forget", "--author", "7", "--channel", "y").stderr
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the device is Linux's")
-@pytest.mark.parametrize("how", [[], ["--json"]])
-def test_a_full_disk_gets_a_sentence(how):
-    command = [sys.executable, "-m", "bot.cli", "tokens", "hi", *how]
-    with Path("/dev/full").open("w") as full:
-        result = subprocess.run(
-            command, stdout=full, stderr=subprocess.PIPE, text=True, check=False
-        )
-    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
-    assert "No space" in result.stderr
+@pytest.mark.parametrize(
+    "command",
+    [
+        "generate --like ann",
+        "generate --channel general",
+        "score hi --like ann",
+        "next hi --channel general",
+        "export --channel general",
+    ],
+)
+def test_a_name_that_matches_nothing_gets_a_hint(run, command):
+    table = "user_id,channel,text\n7,5,a\n"
+    run("train", "-", input=table)
+    assert "by id, such as" in run(*command.split(), status=1).stderr
+    assert "by id" in run(*command.split(), "--corpus", "-", input=table, status=1).stderr
+
+
+@pytest.mark.parametrize("command", ["stats --like ann", "chat --channel general"])
+def test_commands_that_go_on_without_a_match_give_the_hint_too(run, command):
+    run("train", "-", input="user_id,channel,text\n7,5,a\n")
+    assert "by id, such as" in run(*command.split()).stderr
+
+
+def test_a_channel_that_has_only_threads_is_not_called_unknown(run):
+    run("train", "-", input="author,channel,parent,text\nann,post,forum,a\nbob,x,,b\n")
+    assert not run("forget", "--author", "bob", "--channel", "forum").stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--db sqlite:///a.db -o a.db",
+        "--db ~/a.db -o a.db",
+        "--db a.db -o a.db-wal",
+        "--db a.db --corpus - -o a.db",
+    ],
+)
+def test_an_export_never_replaces_the_database(run, ask, tmp_path, monkeypatch, arguments):
+    for home in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(home, str(tmp_path))
+    run("train", "-", "--db", "a.db", input="hello\n")
+    assert "destroy" in run("export", *arguments.split(), input="x\n", status=2).stderr
+    assert ask("brains", "--db", "a.db") == [{"name": "default", "messages": 1}]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+def test_an_export_leaves_a_private_file_private(run, tmp_path):
+    (tmp_path / "out.jsonl").touch(0o600)
+    run("export", "--corpus", "-", "-o", "out.jsonl", input="hello\n")
+    assert (tmp_path / "out.jsonl").stat().st_mode & 0o777 == 0o600
+
+
+def test_an_export_into_the_folder_being_read_does_not_read_itself(ask, tmp_path):
+    (tmp_path / "a.txt").write_text("hello there\n" * 2000)
+    assert ask("export", "--corpus", ".", "-o", "all.jsonl")[0]["messages"] == 2000
+
+
+def test_an_empty_path_is_not_the_working_folder(run, tmp_path):
+    (tmp_path / "diary.txt").write_text("dear diary\n")
+    assert "empty" in run("train", "", status=1).stderr
+    assert b"dear diary" not in bytes_on_disk(tmp_path / "default.db")
+
+
+@trained
+@pytest.mark.parametrize("command", ["tokens", "next", "complete --seed 1"])
+def test_a_dash_for_a_text_is_standard_input(ask, command):
+    piped = ask(*command.split(), "-", input="the best\r\n".encode("utf-16"))
+    assert piped == ask(*command.split(), "the best")
+
+
+@trained
+def test_ban_lists_only_when_asked_for_no_change(run):
+    run("ban", "cat")
+    run("ban", "--remove", status=2)
+    assert not run("ban", "--file", "-", input="\n").stdout
+
+
+@pytest.mark.parametrize("command", ["train - --db", "backup", "restore", "copy"])
+def test_a_database_whose_name_is_not_text_is_refused(run, command):
+    run("train", "-", input="hello\n")
+    assert "not text" in run(*command.split(), "caf\udce9.db", status=2).stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_an_export_whose_name_is_not_text_is_reported(ask):
+    [report] = ask("export", "--corpus", "-", "-o", "caf\udce9", input="hello\n")
+    assert report["output"] == "caf\ufffd"
