@@ -1,9 +1,10 @@
 FROM python:3.11-slim
 
 COPY . /source
+# The home is on the volume, so that a database at ~/markov.db outlives the container.
 RUN pip install --no-cache-dir '/source[postgres]' \
     && rm -r /source \
-    && useradd --uid 10001 --create-home markov \
+    && useradd --uid 10001 --home-dir /data markov \
     && install -d -o markov -g markov -m 700 /data
 
 USER markov
