@@ -12,23 +12,18 @@ from collections.abc import Collection, Iterable
 
 import discord
 
-from bot.discord_app import readers
-from bot.discord_app.readers import Outsider, Readers, Server
+from bot.discord_app import permissions, readers
+from bot.discord_app.places import Channel, Voice, home_id, home_of, is_private_thread
+from bot.discord_app.readers import Outsider, Readers, Roles
 from markov.message import plain_id
 
 #: The label of text from files that an operator gave to the whole server.
 SERVER = "server"
 
-Channel = discord.abc.GuildChannel | discord.Thread
-
-_VOICE = (discord.VoiceChannel, discord.StageChannel)
-
 
 def audience_of(channel: Channel) -> str:
     """The label for messages in this channel or thread."""
-    if isinstance(channel, discord.Thread) and not channel.is_private():
-        return str(channel.parent_id)
-    return str(channel.id)
+    return str(channel.id if is_private_thread(channel) else home_id(channel))
 
 
 def feeders(target: Channel, labels: Iterable[str], shared: Collection[str]) -> frozenset[str]:
@@ -62,14 +57,12 @@ def can_read(
     channel = _find(member.guild, source) if isinstance(source, str) else source
     if asked_in is not None and source == audience_of(asked_in):
         channel = asked_in  # An archived thread is not in the cache.
-    if channel is None or (home := _home(member.guild, channel)) is None:
+    if channel is None or (home := home_of(member.guild, channel)) is None:
         return False
-    permissions = home.permissions_for(member)
-    if _is_private_thread(channel) and channel != asked_in and not permissions.manage_threads:
+    held = home.permissions_for(member)
+    if is_private_thread(channel) and channel != asked_in and not held.manage_threads:
         return False
-    if isinstance(home, _VOICE) and not permissions.connect:
-        return False
-    return permissions.view_channel and permissions.read_message_history
+    return permissions.lacking_for_history(held, home) is None
 
 
 class _Audience:
@@ -79,14 +72,14 @@ class _Audience:
         self.guild = target.guild
         self.label = audience_of(target)
         self.shared = shared
-        self.server = _server(self.guild)
+        self.roles = _roles(self.guild)
         # Only readers of its channel can read a private thread, so they can stand in for its own.
-        home = _home(self.guild, target)
+        home = home_of(self.guild, target)
         if home is None or _is_hidden(home):
             self.readers, self.age_restricted = readers.ANYONE, False
         else:
             self.readers, self.age_restricted = (
-                _readers(self.server, home),
+                _readers(self.roles, home),
                 _is_age_restricted(home),
             )
 
@@ -94,9 +87,9 @@ class _Audience:
         if label in (SERVER, self.label):
             return None
         source = _find(self.guild, label)
-        if source is None or (home := _home(self.guild, source)) is None:
+        if source is None or (home := home_of(self.guild, source)) is None:
             return "it is deleted, an archived thread, or not a channel of this server"
-        if _is_private_thread(source):
+        if is_private_thread(source):
             return f"{source.mention} is a private thread"
         if _is_hidden(home):
             return f"the bot lacks View Channel in {home.mention}, so cannot tell who reads it"
@@ -105,7 +98,7 @@ class _Audience:
                 return f"{home.mention} is age-restricted"
         elif label in self.shared:
             return None
-        outsider = readers.outsider(_readers(self.server, home), self.readers)
+        outsider = readers.outsider(_readers(self.roles, home), self.readers)
         if outsider and self.readers is readers.ANYONE:
             return f"the bot lacks View Channel in <#{self.label}>, so cannot tell who reads it"
         return outsider
@@ -114,20 +107,6 @@ class _Audience:
 def _find(guild: discord.Guild, label: str) -> Channel | None:
     id = plain_id(label)
     return guild.get_channel_or_thread(id) if isinstance(id, int) else None
-
-
-def _home(guild: discord.Guild, channel: Channel) -> discord.abc.GuildChannel | None:
-    """The cached channel whose permissions apply.
-
-    Looked up afresh: the object in hand may be out of date, deleted, from another server, or built
-    from an interaction that left out its overwrites.
-    """
-    id = channel.parent_id if isinstance(channel, discord.Thread) else channel.id
-    return guild.get_channel(id)
-
-
-def _is_private_thread(channel: Channel) -> bool:
-    return isinstance(channel, discord.Thread) and channel.is_private()
 
 
 def _is_hidden(channel: discord.abc.GuildChannel) -> bool:
@@ -148,23 +127,23 @@ def _is_age_restricted(channel: discord.abc.GuildChannel) -> bool:
     return bool(getattr(channel, "nsfw", False))
 
 
-def _server(guild: discord.Guild) -> Server:
+def _roles(guild: discord.Guild) -> Roles:
     # The owner reads everything. The bot has read it all already, and nobody else holds its role.
     exempt = frozenset(id for id in (guild.owner_id, guild.me and guild.me.id) if id)
     own_role = guild.self_role
     roles = frozenset(
         (role.id, role.permissions.value) for role in guild.roles if role is not own_role
     )
-    return readers.server(guild.id, roles, exempt)
+    return readers.server_roles(guild.id, roles, exempt)
 
 
-def _readers(server: Server, channel: discord.abc.GuildChannel) -> Readers:
+def _readers(server: Roles, channel: discord.abc.GuildChannel) -> Readers:
     # The public `overwrites` unpacks every permission by name on each call, which is far too slow
     # to do for every channel on every answer. The tests hold this to `permissions_for`.
     overwrites = channel._overwrites
     roles = tuple([(each.id, each.allow, each.deny) for each in overwrites if each.is_role()])
     members = tuple([(each.id, each.allow, each.deny) for each in overwrites if each.is_member()])
-    return readers.readers(server, roles, members, isinstance(channel, _VOICE))
+    return readers.readers(server, roles, members, isinstance(channel, Voice))
 
 
 def _describe(outsider: Outsider, source: str, target: str) -> str:

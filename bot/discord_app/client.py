@@ -13,8 +13,8 @@ from discord.ext import tasks
 
 from bot.chat.failures import log_unexpected
 from bot.discord_app import learning, permissions, speaking, upkeep
-from bot.discord_app.audiences import Channel
 from bot.discord_app.jobs import HistoryJob
+from bot.discord_app.places import Channel
 from bot.discord_app.server import Server
 from markov.brains import Brains
 from markov.errors import StoreError

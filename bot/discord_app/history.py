@@ -10,12 +10,11 @@ import msgspec
 import numpy as np
 
 from bot.discord_app import learning, permissions
+from bot.discord_app.places import Channel, Chat
 from bot.discord_app.server import Server
 from markov.message import Message, is_discord_id
 
 BATCH = 500
-
-Place = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.Thread
 
 
 class UnreadableError(Exception):
@@ -33,7 +32,7 @@ class Reading(msgspec.Struct):
 
 
 class Batch(NamedTuple):
-    place: Place
+    place: Chat
     fetched: list[discord.Message]
     #: Ids stored from the stretch of history that this batch covers.
     stored: list[int]
@@ -60,10 +59,10 @@ async def stored_ids(server: Server, channel: int) -> dict[int, "array[int]"]:
     return ids
 
 
-async def places(channel: discord.abc.GuildChannel, after: int) -> list[Place]:
+async def places(channel: discord.abc.GuildChannel, after: int) -> list[Chat]:
     """The channel and those of its threads that may hold messages newer than `after`."""
     _check_readable(channel)
-    found: dict[int, Place] = {channel.id: channel} if isinstance(channel, Place) else {}
+    found: dict[int, Chat] = {channel.id: channel} if isinstance(channel, Chat) else {}
     if isinstance(channel, discord.TextChannel | discord.ForumChannel):
         found |= {thread.id: thread for thread in channel.threads}
         since = discord.utils.snowflake_time(after)
@@ -82,7 +81,7 @@ async def places(channel: discord.abc.GuildChannel, after: int) -> list[Place]:
     ]
 
 
-async def batches(place: Place, after: int, stored: "array[int]") -> AsyncGenerator[Batch]:
+async def batches(place: Chat, after: int, stored: "array[int]") -> AsyncGenerator[Batch]:
     """Oldest first, since replies are learned from who spoke next."""
     ids = np.frombuffer(stored, np.int64)
     async for fetched in _fetch(place, after):
@@ -96,7 +95,7 @@ async def batches(place: Place, after: int, stored: "array[int]") -> AsyncGenera
         yield Batch(place, fetched, ids[covered].tolist())
 
 
-async def _fetch(place: Place, after: int) -> AsyncIterator[list[discord.Message]]:
+async def _fetch(place: Chat, after: int) -> AsyncIterator[list[discord.Message]]:
     """Full batches, and then always a shorter one."""
     fetched = []
     async for message in place.history(limit=None, after=discord.Object(after), oldest_first=True):
@@ -107,7 +106,7 @@ async def _fetch(place: Place, after: int) -> AsyncIterator[list[discord.Message
     yield fetched
 
 
-def _check_readable(channel: discord.abc.GuildChannel | discord.Thread) -> None:
+def _check_readable(channel: Channel) -> None:
     if missing := permissions.missing_for_history(channel):
         raise UnreadableError(f"I lack the {missing} permission there")
 

@@ -13,6 +13,7 @@ import msgspec
 from bot.chat.failures import log_unexpected
 from bot.discord_app import history, learning, permissions
 from bot.discord_app.history import Reading, UnreadableError
+from bot.discord_app.places import Chat
 from bot.discord_app.server import Server
 from markov.errors import StoreError
 
@@ -90,7 +91,7 @@ class HistoryJob:
                     queue.append(reading)
         self.is_live = True
         for place in (*guild.channels, *guild.threads):
-            if isinstance(place, history.Place) and self._server.learns(place):
+            if isinstance(place, Chat) and self._server.learns(place):
                 self.hear(place.last_message_id or 0)
         self.resume()
 
@@ -176,9 +177,7 @@ class HistoryJob:
         for thread in stored.keys() - {place.id for place in places}:
             await self._forget_if_deleted(thread)
 
-    async def _read_place(
-        self, place: history.Place, reading: Reading, stored: "array[int]"
-    ) -> None:
+    async def _read_place(self, place: Chat, reading: Reading, stored: "array[int]") -> None:
         server, oldest = self._server, self._server.oldest_kept
         after = max(
             reading.after,
@@ -232,7 +231,7 @@ class HistoryJob:
             return
         channel = self._client.get_channel(self.state.report_to or 0)
         unseen, self.watcher, self.state.report_to = self.watcher is None, None, None
-        if unseen and isinstance(channel, history.Place) and permissions.can_send(channel):
+        if unseen and isinstance(channel, Chat) and permissions.can_send(channel):
             # The report itself may name channels that not everyone here can read.
             with suppress(discord.HTTPException):
                 await channel.send("I have finished reading. `/markov status` has the report.")

@@ -6,8 +6,9 @@ from collections.abc import Collection
 import discord
 import msgspec
 
-from bot.discord_app.audiences import Channel, audience_of
-from bot.discord_app.server import Server, home_id
+from bot.discord_app.audiences import audience_of
+from bot.discord_app.places import Channel, home_id
+from bot.discord_app.server import Server
 from markov.message import Message, MessageId
 
 # `!play`, `;;skip`, `pk!help`, but not `...and`, `.NET` or `/etc/hosts`.

@@ -2,8 +2,7 @@
 
 import discord
 
-from bot.discord_app.audiences import Channel
-from bot.discord_app.server import home_id
+from bot.discord_app.places import Channel, Voice, home_of
 
 INVITE = discord.Permissions(
     view_channel=True,
@@ -16,7 +15,7 @@ INVITE = discord.Permissions(
 
 
 def own(channel: Channel) -> discord.Permissions:
-    home = channel.guild.get_channel(home_id(channel))
+    home = home_of(channel.guild, channel)
     return home.permissions_for(channel.guild.me) if home else discord.Permissions.none()
 
 
@@ -32,11 +31,13 @@ def can_send(channel: Channel) -> bool:
 
 def missing_for_history(channel: Channel) -> str | None:
     """The name of a permission that the bot lacks to read this channel's history."""
-    permissions = own(channel)
-    is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
+    return lacking_for_history(own(channel), channel)
+
+
+def lacking_for_history(permissions: discord.Permissions, channel: Channel) -> str | None:
     needed = {
         "View Channel": permissions.view_channel,
-        "Connect": permissions.connect or not is_voice,
+        "Connect": permissions.connect or not isinstance(channel, Voice),
         "Read Message History": permissions.read_message_history,
     }
     return next((name for name, has in needed.items() if not has), None)

@@ -35,7 +35,7 @@ class Permission(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Server:
+class Roles:
     everyone: int
     #: The roles of the members who matter, without @everyone.
     roles: Ids
@@ -115,11 +115,11 @@ class Outsider(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def server(everyone: int, roles: frozenset[tuple[int, int]], exempt: Ids) -> Server:
+def server_roles(everyone: int, roles: frozenset[tuple[int, int]], exempt: Ids) -> Roles:
     """`roles` pairs each role's id with its permission bits; `everyone` is one of those ids."""
     # Administrators read everything, so they are never outsiders.
     ordinary = {id: bits for id, bits in roles if not discord.Permissions(bits).administrator}
-    return Server(
+    return Roles(
         everyone=everyone,
         roles=frozenset(ordinary) - {everyone},
         exempt=exempt,
@@ -133,7 +133,7 @@ def server(everyone: int, roles: frozenset[tuple[int, int]], exempt: Ids) -> Ser
 
 @lru_cache(maxsize=4096)
 def readers(
-    server: Server,
+    server: Roles,
     role_overwrites: tuple[Overwrite, ...],
     member_overwrites: tuple[Overwrite, ...],
     voice: bool,

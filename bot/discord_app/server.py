@@ -9,12 +9,13 @@ import discord
 import msgspec
 
 from bot.chat.conversation import Conversation
-from bot.discord_app.audiences import Channel, feeders
+from bot.discord_app.audiences import feeders
 from bot.discord_app.backlog import Backlog
 from bot.discord_app.cooldowns import Cooldowns
+from bot.discord_app.places import Channel, home_id
 from bot.discord_app.recent import Recent
 from bot.discord_app.rewriting import Names, rewriter
-from bot.discord_app.settings import Mode, Settings
+from bot.discord_app.settings import Mode, ServerSettings
 from markov.brain import Brain
 from markov.model import Model
 from markov.options import Options
@@ -33,7 +34,7 @@ class Server:
         self.brain = brain
         #: The brain that answers. With `serve --brain` it is the operator's.
         self.speaker = fixed_brain or brain
-        self.settings = Settings()
+        self.settings = ServerSettings()
         self.backlog = Backlog()
         self.cooldowns = Cooldowns()
         self.names = Names()
@@ -44,7 +45,7 @@ class Server:
         self.uploading = asyncio.Lock()
 
     async def load(self) -> None:
-        self.settings = await self.brain.records.get(*_SETTINGS, Settings) or Settings()
+        self.settings = await self.brain.records.get(*_SETTINGS, ServerSettings) or ServerSettings()
 
     async def change(self, **settings: Any) -> None:
         """Takes effect at once, even if it cannot be stored yet."""
@@ -118,11 +119,6 @@ class Server:
         """After a forget, so that no forgotten text lingers outside the brain."""
         self.conversations.clear()
         self.edits.clear()
-
-
-def home_id(channel: Channel) -> int:
-    """A thread has the settings of the channel that holds it."""
-    return channel.parent_id if isinstance(channel, discord.Thread) else channel.id
 
 
 def _labels(model: Model, _: Bans) -> set[str]:

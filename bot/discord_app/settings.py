@@ -7,7 +7,7 @@ import msgspec
 Mode = Literal["off", "asked", "joins"]
 
 
-class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
+class ServerSettings(msgspec.Struct, frozen=True, omit_defaults=True):
     """Stored as JSON, so a new field needs only a default."""
 
     #: The channels that are learned, threads included, each with the snowflake of since when.

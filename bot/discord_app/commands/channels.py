@@ -7,10 +7,9 @@ from bot.chat.reports import counted
 from bot.discord_app import permissions
 from bot.discord_app.commands.request import Interaction, Request, check_admin
 from bot.discord_app.formatting import channel_list
-from bot.discord_app.server import home_id
+from bot.discord_app.places import Learnable, home_of
 from markov.errors import InputError
 
-Learnable = discord.TextChannel | discord.ForumChannel | discord.VoiceChannel | discord.StageChannel
 ChannelOrCategory = Learnable | discord.CategoryChannel
 
 CHANNEL = "A channel, with its threads, or a whole category. By default, this channel."
@@ -88,7 +87,7 @@ def chosen(
             and not each.nsfw
         ]
     else:
-        picked = channel or guild.get_channel(home_id(request.channel))
+        picked = channel or home_of(guild, request.channel)
         inside = picked.channels if isinstance(picked, discord.CategoryChannel) else [picked]
         found = [each for each in inside if isinstance(each, Learnable)]
     if not found:

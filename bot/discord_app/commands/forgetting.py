@@ -9,8 +9,8 @@ from discord.app_commands import Range
 
 from bot.chat.reports import counted
 from bot.discord_app import upkeep
-from bot.discord_app.commands.channels import Learnable
 from bot.discord_app.commands.request import Interaction, Request, check_admin
+from bot.discord_app.places import Learnable
 from markov.corpus.ledger import Place
 from markov.errors import InputError
 from markov.message import is_discord_id

@@ -3,16 +3,15 @@
 import asyncio
 from collections import Counter
 
-import discord
 from discord import app_commands
 
 from bot.chat.reports import counted
 from bot.discord_app import formatting, permissions
 from bot.discord_app.audiences import SERVER, feeders, obstacle
-from bot.discord_app.commands.channels import Learnable
 from bot.discord_app.commands.request import Interaction, Request
 from bot.discord_app.formatting import FIELD_CHARS, channel_list, joined
 from bot.discord_app.jobs import Job
+from bot.discord_app.places import Channel, Learnable
 from bot.discord_app.server import Server
 from markov.message import is_discord_id
 
@@ -141,9 +140,7 @@ def _learned(request: Request, counts: Counter[str | None]) -> list[str]:
     return lines or ["Nothing yet. Run `/train` in a channel."]
 
 
-def _heard_in(
-    server: Server, target: discord.abc.GuildChannel | discord.Thread, labels: list[str]
-) -> list[str]:
+def _heard_in(server: Server, target: Channel, labels: list[str]) -> list[str]:
     heard = feeders(target, labels, server.shared)
     kept_out = [label for label in labels if label not in heard]
     lines = [joined((_name(label) for label in labels if label in heard), 300, " ") or "Nothing."]

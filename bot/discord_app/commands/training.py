@@ -10,11 +10,12 @@ from discord import app_commands
 
 from bot.chat.reports import counted
 from bot.discord_app import formatting
-from bot.discord_app.audiences import Channel, audience_of
+from bot.discord_app.audiences import audience_of
 from bot.discord_app.commands import channels, status
 from bot.discord_app.commands.request import Interaction, Request
 from bot.discord_app.formatting import FIELD_CHARS, escaped
 from bot.discord_app.jobs import Job
+from bot.discord_app.places import Channel, Learnable
 from markov import training
 from markov.errors import InputError
 
@@ -56,7 +57,7 @@ async def cancel(interaction: Interaction) -> None:
     await request.say("I have stopped reading." if stopped else "I am not reading any history.")
 
 
-async def _train_history(request: Request, picked: list[channels.Learnable]) -> None:
+async def _train_history(request: Request, picked: list[Learnable]) -> None:
     ids, news = await channels.start_learning(request, picked)
     feeds = await status.where_heard(request, list(map(str, ids)))
     next_update = 0.0
