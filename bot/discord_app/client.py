@@ -46,6 +46,7 @@ class MarkovBot(discord.AutoShardedClient):
         self.servers: dict[int, Server] = {}
         self.jobs: dict[int, HistoryJob] = {}
         self.said = speaking.Said(10_000)
+        self._announced: dict[int, discord.Guild] = {}
         self._loading: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         # All servers catch up after a start. At once, they would use up the bot's rate limit.
         self._catching_up = asyncio.Semaphore(3)
@@ -98,7 +99,13 @@ class MarkovBot(discord.AutoShardedClient):
     async def on_shard_connect(self, shard_id: int) -> None:
         """A new session, to which Discord replays nothing."""
         guilds = [guild for guild in self.guilds if guild.shard_id == shard_id]
-        await asyncio.gather(*map(self.on_guild_unavailable, guilds))
+        # discord.py has just replaced each server that the session lists, and keeps the others.
+        left = [guild for guild in guilds if self._announced.get(guild.id) is guild]
+        for guild in left:
+            self._connection._remove_guild(guild)
+        await asyncio.gather(
+            *map(self.on_guild_unavailable, guilds), *map(self.on_guild_remove, left)
+        )
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
         if job := self.jobs.get(guild.id):
@@ -106,6 +113,7 @@ class MarkovBot(discord.AutoShardedClient):
             await job.stop()
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
+        self._announced[guild.id] = guild
         server = await self.server(guild.id)
         self.jobs[guild.id].catch_up(guild)
         await server.backlog.write(lambda: upkeep.note_present(server.brain, guild.me.id))
@@ -115,6 +123,7 @@ class MarkovBot(discord.AutoShardedClient):
         await self.on_guild_available(guild)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
+        self._announced.pop(guild.id, None)
         server = await self.server(guild.id)
         server.clear_memory()
         await self.on_guild_unavailable(guild)

@@ -1,12 +1,15 @@
 """Just enough of Discord on 127.0.0.1 to run the real `markov serve` against, as a process.
 
-Run as a script, this is that process: the command line, able to reach only the given port.
+Run as a script, this is that process: the command line, able to reach only the given port and the
+tests' PostgreSQL.
 """
 
 import asyncio
 import json
+import os
 import sys
 from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
 
 from aiohttp import WSMsgType, web
 
@@ -47,6 +50,7 @@ def reply(body, status=200, **headers):
 class Gateway:
     def __init__(self):
         self.refuse_intents = self.refuse_resume = False
+        self.has_guild = True
         #: The statuses to give the next messages that the bot posts.
         self.failures = []
         self.history = []
@@ -81,7 +85,7 @@ class Gateway:
         else:
             ready = {
                 "user": user(BOT, bot=True),
-                "guilds": [{"id": str(GUILD), "unavailable": True}],
+                "guilds": [{"id": str(GUILD), "unavailable": True}] * self.has_guild,
                 "session_id": "session",
                 "resume_gateway_url": f"ws://127.0.0.1:{self.port}/",
                 "shard": [0, 1],
@@ -96,7 +100,8 @@ class Gateway:
                 "members": [member(BOT)],
             }
             await self.dispatch("READY", ready)
-            await self.dispatch("GUILD_CREATE", guild)
+            if self.has_guild:
+                await self.dispatch("GUILD_CREATE", guild)
 
     async def api(self, request):
         path = request.match_info["path"]
@@ -142,9 +147,13 @@ def run_command_line(port, arguments):
 
     from bot.cli.main import main
 
+    allowed = [("127.0.0.1", port)]
+    if postgres := os.environ.get("MARKOV_TEST_POSTGRES"):
+        allowed.append((urlsplit(postgres).hostname, urlsplit(postgres).port or 5432))
+
     def refuse_other_addresses(event, details):
         if event == "socket.getaddrinfo" or (
-            event == "socket.connect" and details[1] != ("127.0.0.1", port)
+            event == "socket.connect" and details[1] not in allowed
         ):
             raise SystemExit(f"Tried to leave the loopback: {event}")
 

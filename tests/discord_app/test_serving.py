@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -19,9 +20,9 @@ from tests.discord_app.scene import CHAT
 
 
 @asynccontextmanager
-async def serving(folder, port, *arguments, token=TOKEN):
+async def serving(folder, port, *arguments, token=TOKEN, database="brain.db"):
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, loopback.__file__, str(port), "serve", "--db", "brain.db", *arguments),
+        *(sys.executable, loopback.__file__, str(port), "serve", "--db", database, *arguments),
         cwd=folder,
         env={**os.environ, "DISCORD_TOKEN": token},
         stderr=asyncio.subprocess.PIPE,
@@ -74,12 +75,15 @@ def test_a_missing_token_says_where_to_get_one(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to handle.")
-async def test_it_outlasts_a_bad_connection_and_loses_nothing_to_sigterm(tmp_path):
-    async with Brain.open(tmp_path / "brain.db", str(GUILD)) as brain:
+async def test_it_outlasts_a_bad_connection_and_loses_nothing_to_sigterm(tmp_path, location):
+    async with Brain.open(location, str(GUILD)) as brain:
         await brain.learn(CHAT, audience="server")
         await Server(GUILD, brain, None).change(learning={CHANNEL: GUILD})
 
-    async with loopback.listening() as gateway, serving(tmp_path, gateway.port) as process:
+    async with (
+        loopback.listening() as gateway,
+        serving(tmp_path, gateway.port, database=location) as process,
+    ):
 
         async def ask(id, text):
             await gateway.dispatch("MESSAGE_CREATE", message(GUILD + id, f"<@{BOT}> {text}"))
@@ -103,7 +107,7 @@ async def test_it_outlasts_a_bad_connection_and_loses_nothing_to_sigterm(tmp_pat
         gateway.refuse_resume, gateway.history = True, [message(GUILD + 12, "missed")]
         await gateway.socket.close(code=4000)
         assert [(await gateway.greetings.get())["op"] for _ in range(2)] == [RESUME, IDENTIFY]
-        async with Brain.open(tmp_path / "brain.db", str(GUILD)) as brain:
+        async with Brain.open(location, str(GUILD)) as brain:
             while not await brain.count(message=GUILD + 12):  # noqa: ASYNC110
                 await asyncio.sleep(0.05)
 
@@ -116,7 +120,29 @@ async def test_it_outlasts_a_bad_connection_and_loses_nothing_to_sigterm(tmp_pat
 
     assert process.returncode == 0
     assert not any(word in log for word in ("Traceback", "Unexpected", TOKEN, "burst"))
-    assert b"resumed" not in (tmp_path / "brain.db").read_bytes()
-    async with Brain.open(tmp_path / "brain.db", str(GUILD)) as brain:
+    if not location.startswith("postgresql"):
+        assert b"resumed" not in (tmp_path / "brain.db").read_bytes()
+    elif password := urlsplit(location).password:
+        assert password not in log
+    async with Brain.open(location, str(GUILD)) as brain:
         texts = {each.text async for each in brain.messages(channel=CHANNEL)}
     assert texts == {"first", "missed", "last", *(f"burst {n}" for n in range(20, 70))}
+
+
+async def test_a_removal_between_two_sessions_is_noticed(tmp_path, path):
+    async with (
+        Brain.open(path, str(GUILD)) as brain,
+        loopback.listening() as gateway,
+        serving(tmp_path, gateway.port),
+    ):
+
+        async def membership():
+            return await brain.records.get("discord-membership", str(BOT), dict)
+
+        while not await membership():  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+        assert await membership() == {"removed": None}
+        gateway.refuse_resume, gateway.has_guild = True, False
+        await gateway.socket.close(code=4000)
+        while not (await membership())["removed"]:  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
