@@ -13,6 +13,16 @@ from markov.message import Message, MessageId
 
 # `!play`, `;;skip`, `pk!help`, but not `...and`, `.NET` or `/etc/hosts`.
 _COMMAND = re.compile(r"(?:[!?$%&;+=]{1,2}|[/.,-]|>>|[a-z]{1,2}!)[a-z]{2,}(?![\w/.])|![^\W\d]")
+# Listed one by one, since `.net is fine` has the same shape as `.play is this love`.
+_LOOKS_LIKE_A_COMMAND = re.compile(
+    r"""
+      \.(?:net|com|org|io|exe|dll|deb|rpm|iso|txt|pdf|csv|xml|json|html|css|env|bashrc|gitignore)\b
+    | [.,+?-](?:and|but|or|because|the|that|they|then|which|if|is|it|yet)(?:\s|$)
+    | (?:ah|hi|no|oh|ok)!
+    | -[a-z ]+-$  # -nods-
+    """,
+    re.VERBOSE,
+)
 
 
 def is_from_member(message: discord.Message) -> bool:
@@ -28,7 +38,9 @@ def is_for_another_bot(message: discord.Message) -> bool:
     me = message.guild and message.guild.me
     bots = [user.id for user in message.mentions if user.bot and user != me]
     openings = tuple(f"<@{mark}{id}>" for id in bots for mark in ("", "!"))
-    return bool(_COMMAND.match(message.content)) or message.content.startswith(openings)
+    text = message.content
+    is_command = _COMMAND.match(text) and not _LOOKS_LIKE_A_COMMAND.match(text)
+    return bool(is_command) or text.startswith(openings)
 
 
 def text_of(message: discord.Message) -> str:

@@ -2,10 +2,12 @@
 
 import math
 import re
+from types import SimpleNamespace
 
 import discord
+import pytest
 
-from bot.discord_app import speaking
+from bot.discord_app import learning, speaking
 from markov.brains import Brains
 from tests.discord_app.scene import CHAT, on_stage, seen, staged
 
@@ -209,3 +211,32 @@ async def test_brackets_markers_and_emoji_are_ordinary_text(scene):
     assert (await scene.run("complete", phrase="he")).startswith(texts[0])
     assert (await scene.run("complete", phrase="so")).startswith("so <s>")
     assert (await scene.run("complete", phrase="nice")).startswith(texts[2])
+
+
+def is_skipped(text):
+    return learning.is_for_another_bot(SimpleNamespace(content=text, guild=None, mentions=[]))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [".net is fine", ".exe files", ",and then", "-but why", "+they left", "ok!thanks", "-nods-"],
+)
+def test_chat_that_starts_as_a_command_does_is_learned(text):
+    assert not is_skipped(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ".play is this love",
+        ".network",
+        ".gif cat",
+        "-skip",
+        "-play x.be/a-",
+        "!net",
+        "t!rank",
+        "$wa",
+    ],
+)
+def test_commands_that_look_like_chat_are_skipped(text):
+    assert is_skipped(text)
