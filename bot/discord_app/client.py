@@ -46,6 +46,8 @@ class MarkovBot(discord.AutoShardedClient):
         self.servers: dict[int, Server] = {}
         self.jobs: dict[int, HistoryJob] = {}
         self.said = speaking.Said(10_000)
+        #: Held while an attachment is in memory.
+        self.downloading = asyncio.Semaphore(2)
         self._announced: dict[int, discord.Guild] = {}
         self._loading: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         # All servers catch up after a start. At once, they would use up the bot's rate limit.

@@ -1,9 +1,12 @@
 """The commands, menus and buttons that any member can use."""
 
+import gzip
+
 import discord
 import pytest
 
 from bot.discord_app import formatting
+from bot.discord_app.commands import talk
 from markov.brain import Brain
 from tests.discord_app.scene import CHAT, on_stage, seen
 
@@ -70,7 +73,19 @@ async def test_a_banned_phrase_is_never_said_nor_given_back(scene):
     listed = await scene.set("banned")
     assert await listed.response.attachments[0].read() == b"fi*\nred herring"
     assert "Lifted 1 ban" in seen(await scene.set("unban", phrase="Red Herring"))
-    assert "UTF-8" in seen(await scene.set("ban", file=("list.txt", b"\xff\xfe")))
+
+
+@on_stage
+async def test_a_list_of_bans_is_read_as_the_command_line_reads_it(scene):
+    lists = ["café\r\n".encode("utf-16"), "déjà vu\n".encode("cp1252"), gzip.compress(b"darn\n")]
+    for data in lists:
+        assert "Banned 1 new" in seen(await scene.set("ban", file=("list.txt", data)))
+    refusal = seen(await scene.set("ban", file=("list.txt", b"\0\1\2\3" * 99)))
+    assert refusal.startswith("Cannot read list.txt")
+    huge = gzip.compress(b"word\n" * 300_000)
+    assert "at most 1 MiB" in seen(await scene.set("ban", file=("list.gz", huge)))
+    assert len(await scene.brain.banned()) == 3
+    assert "Lifted 2 bans" in seen(await scene.set("unban", file=("a", "café\ndéjà vu".encode())))
 
 
 @on_stage
@@ -157,6 +172,8 @@ async def test_a_bug_becomes_a_sentence_and_its_text_is_not_logged(scene, monkey
 
     monkeypatch.setattr(Brain, "generate", broken)
     assert "went wrong" in await scene.run("generate", about="quokka")
+    monkeypatch.setattr(Brain, "next", broken)
+    assert await scene.bob.autocomplete(scene.general, "complete", "phrase", "quokka ") == []
     assert "KeyError" in caplog.text
     assert "quokka" not in caplog.text
     caplog.clear()
@@ -175,3 +192,12 @@ async def test_every_command_is_described_within_limits(scene):
 @pytest.mark.parametrize("text", ["a \\* b", "<:a_b:1> _x_", "# [a](b) @c <d> ||e||"])
 def test_escaping_can_be_undone(text):
     assert formatting.unescaped(formatting.escaped(text)) == text
+
+
+@on_stage
+async def test_slow_suggestions_are_given_up_but_their_brain_still_loads(scene, monkeypatch):
+    await scene.teach()
+    monkeypatch.setattr(talk, "_SECONDS_TO_SUGGEST", 0)
+    assert not scene.brain.replica.nbytes
+    assert await scene.bob.autocomplete(scene.general, "complete", "phrase", "we ") == []
+    assert scene.brain.replica.nbytes

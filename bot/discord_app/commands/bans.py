@@ -1,19 +1,24 @@
 """Words and phrases that the bot never says."""
 
+import asyncio
 import io
+from pathlib import Path
 
 import discord
 from discord import app_commands
 
 from bot.chat.reports import counted
+from bot.discord_app.commands import uploads
 from bot.discord_app.commands.request import Interaction, Request
-from markov.errors import InputError
+from markov.errors import InputError, UnreadableFileError
+from markov.importers import read_lines
 
 MAX_LIST_BYTES = 1024**2
 
+_TOO_LONG = f"The list can be at most {MAX_LIST_BYTES >> 20} MiB."
 _OPTIONS = {
     "phrase": "A word or phrase. * stands for any letters within a word.",
-    "file": "A UTF-8 text file with one on each line.",
+    "file": "A text file with one on each line.",
 }
 
 
@@ -23,7 +28,7 @@ async def ban(
     interaction: Interaction, phrase: str | None = None, file: discord.Attachment | None = None
 ) -> None:
     request = await Request.from_admin(interaction)
-    count = await request.server.brain.ban(await _phrases(phrase, file))
+    count = await request.server.brain.ban(await _phrases(request, phrase, file))
     await request.say(f"Banned {counted(count, 'new phrase')}.")
 
 
@@ -33,7 +38,7 @@ async def unban(
     interaction: Interaction, phrase: str | None = None, file: discord.Attachment | None = None
 ) -> None:
     request = await Request.from_admin(interaction)
-    count = await request.server.brain.unban(await _phrases(phrase, file))
+    count = await request.server.brain.unban(await _phrases(request, phrase, file))
     await request.say(f"Lifted {counted(count, 'ban')}.")
 
 
@@ -47,15 +52,30 @@ async def banned(interaction: Interaction) -> None:
     )
 
 
-async def _phrases(phrase: str | None, file: discord.Attachment | None) -> list[str]:
-    lines = [phrase or ""]
+async def _phrases(
+    request: Request, phrase: str | None, file: discord.Attachment | None
+) -> list[str]:
+    phrases = [phrase] if phrase and phrase.strip() else []
     if file:
         if file.size > MAX_LIST_BYTES:
-            raise InputError(f"The list can be at most {MAX_LIST_BYTES >> 20} MiB.")
-        try:
-            lines += (await file.read()).decode("utf-8-sig").splitlines()
-        except UnicodeDecodeError:
-            raise InputError("Save the list as UTF-8 text, with one phrase a line.") from None
-    if phrases := [line for line in lines if line.strip()]:
-        return phrases
-    raise InputError("Give a phrase, or a file with one on each line.")
+            raise InputError(_TOO_LONG)
+        async with uploads.downloaded(request, file) as path:
+            phrases += await asyncio.to_thread(_phrases_in, path)
+    if not phrases:
+        raise InputError("Give a phrase, or a file with one on each line.")
+    return phrases
+
+
+def _phrases_in(path: Path) -> list[str]:
+    phrases, size = [], 0
+    try:
+        for line in read_lines(path):
+            # A compressed list is larger than its attachment.
+            if size + len(line) > MAX_LIST_BYTES:
+                raise InputError(_TOO_LONG)
+            size += len(line) + 1
+            if line.strip():
+                phrases.append(line)
+    except UnreadableFileError as error:
+        raise InputError(uploads.without_folder(str(error), path)) from None
+    return phrases

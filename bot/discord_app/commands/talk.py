@@ -1,5 +1,6 @@
 """`/generate` and `/complete`, and the buttons that ask again."""
 
+import asyncio
 import re
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,6 +10,7 @@ from discord import app_commands
 from discord.app_commands import Choice, Range
 
 from bot.chat.commands import COMMANDS
+from bot.chat.failures import log_unexpected
 from bot.chat.suggestions import suggestions
 from bot.discord_app import formatting
 from bot.discord_app.commands import consent
@@ -21,6 +23,8 @@ TEMPERATURE = "0 always takes the likeliest word, 1 is natural, and more is wild
 
 _WILDER_BY = 0.5
 _SUGGESTIONS = 12
+# Discord waits three seconds for suggestions, and they cannot be deferred.
+_SECONDS_TO_SUGGEST = 2
 _LIKE = "Imitate this member, if they agree."
 # A button's id is too short for the phrase, so it is read back from the caption.
 _PHRASE_IN_CAPTION = re.compile(r"\n-# [^\n“]*“([^\n]*)”\Z")
@@ -71,17 +75,26 @@ async def complete(
 @complete.autocomplete("phrase")
 async def suggest(interaction: Interaction, typed: str) -> list[Choice[str]]:
     try:
-        request = await Request.of(interaction)
-        server = request.server
-        if server.refusal(request.member, request.channel) or len(typed) > formatting.CHOICE_CHARS:
-            return []
-        options = await server.options_in(request.channel)
-        phrases = await suggestions(server.speaker, typed, options, _SUGGESTIONS)
-    except MarkovError:
+        # Shielded, or a brain that takes longer than this to load would never finish loading.
+        finding = asyncio.shield(_suggestions(interaction, typed))
+        phrases = await asyncio.wait_for(finding, _SECONDS_TO_SUGGEST)
+    except (MarkovError, TimeoutError):
+        return []
+    except Exception as error:
+        log_unexpected(error)  # discord.py would log its text, which could quote a message.
         return []
     # What was typed comes first, since Enter takes the first choice.
     choices = dict.fromkeys(phrase.strip() for phrase in [typed, *phrases] if phrases)
     return [Choice(name=c, value=c) for c in choices if 0 < len(c) <= formatting.CHOICE_CHARS]
+
+
+async def _suggestions(interaction: Interaction, typed: str) -> list[str]:
+    request = await Request.of(interaction)
+    server = request.server
+    if server.refusal(request.member, request.channel) or len(typed) > formatting.CHOICE_CHARS:
+        return []
+    options = await server.options_in(request.channel)
+    return await suggestions(server.speaker, typed, options, _SUGGESTIONS)
 
 
 class AgainButton(
