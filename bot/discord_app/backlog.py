@@ -5,6 +5,7 @@ import logging
 from collections import deque
 from collections.abc import Awaitable, Callable
 
+from bot.chat.failures import log_unexpected
 from markov.errors import StoreError
 
 log = logging.getLogger(__name__)
@@ -41,4 +42,6 @@ class Backlog:
                 except StoreError as error:
                     log.error("%d changes are still not written. %s", len(self), error)
                     return
+                except Exception as error:
+                    log_unexpected(error)  # Kept, it would hold up every later write for good.
                 self._waiting.popleft()

@@ -11,10 +11,10 @@ import discord
 from discord import app_commands
 from discord.ext import tasks
 
-from bot.chat.failures import log_unexpected
 from bot.discord_app import learning, permissions, speaking, upkeep
 from bot.discord_app.jobs import HistoryJob
 from bot.discord_app.places import Channel
+from bot.discord_app.problems import log_failure
 from bot.discord_app.server import Server
 from markov.brains import Brains
 from markov.errors import StoreError
@@ -85,10 +85,8 @@ class MarkovBot(discord.AutoShardedClient):
         await self._retry_and_save()
 
     async def on_error(self, event: str, /, *args: Any, **kwargs: Any) -> None:
-        if isinstance(error := sys.exception(), StoreError):
-            log.error("%s", error)
-        elif error:
-            log_unexpected(error)
+        if error := sys.exception():
+            log_failure(error)
 
     # The connection and its servers
 
@@ -189,8 +187,8 @@ class MarkovBot(discord.AutoShardedClient):
         await self._uninterrupted(self._expire_and_erase())
 
     async def _retry_and_save(self) -> None:
-        for id, job in list(self.jobs.items()):
-            await self.servers[id].backlog.retry()
+        for server, job in [(self.servers[id], job) for id, job in self.jobs.items()]:
+            await server.backlog.retry()
             await job.save_position()
             if job.is_live:
                 job.resume()
@@ -207,6 +205,7 @@ class MarkovBot(discord.AutoShardedClient):
         for id in await upkeep.wipe_removed(self.brains, self):
             self.servers.pop(id, None)
             self.jobs.pop(id, None)
+            self._loading.pop(id, None)
         await self.brains.erase()
 
     async def _uninterrupted(self, work: Coroutine[None, None, None]) -> None:

@@ -1,8 +1,10 @@
-"""Errors as members of a server are told them."""
+"""Errors as members of a server are told them, and as the log is."""
 
 import logging
 
+import aiohttp
 import discord
+from discord import app_commands
 
 from bot.chat import failures
 from markov.errors import StoreError
@@ -13,16 +15,27 @@ CANNOT_STORE = "I cannot use my database just now. Whoever runs me will find the
 
 
 def sentence(error: BaseException) -> str:
-    if isinstance(error, discord.app_commands.CommandInvokeError):
+    if isinstance(error, app_commands.CommandInvokeError):
         error = error.original
     if isinstance(error, StoreError):
-        # Its own sentence names a path on the operator's machine.
-        log.error("%s", error)
-        return CANNOT_STORE
+        log_failure(error)
+        return CANNOT_STORE  # Its own sentence names a path on the operator's machine.
     if isinstance(error, discord.HTTPException):
-        log.warning("Discord refused a request: HTTP %d, code %d.", error.status, error.code)
+        log_failure(error)
         return f"Discord refused that (HTTP {error.status}). Try again in a moment."
-    if isinstance(error, discord.app_commands.TransformerError):
+    if isinstance(error, app_commands.TransformerError):
         return "I cannot find that member or channel on this server."
     how_to_teach = "Someone with Manage Server can teach me with `/train`."
     return failures.sentence(error, how_to_teach=how_to_teach)
+
+
+def log_failure(error: BaseException) -> None:
+    """One line for trouble with the database, Discord or the network; a stack for a bug."""
+    if isinstance(error, StoreError):
+        log.error("%s", error)
+    elif isinstance(error, discord.HTTPException):
+        log.warning("Discord refused a request: HTTP %d, code %d.", error.status, error.code)
+    elif isinstance(error, aiohttp.ClientError):
+        log.warning("Discord could not be reached: %s.", type(error).__name__)
+    else:
+        failures.log_unexpected(error)

@@ -1,9 +1,12 @@
 """What an admin controls, and the status that shows it."""
 
 import sqlite3
+from unittest.mock import AsyncMock
 
 from sqlalchemy import event
 
+from bot.discord_app.backlog import Backlog
+from markov.errors import StoreError
 from tests.discord_app.scene import CHAT, on_stage, seen
 
 
@@ -107,3 +110,24 @@ async def test_a_bot_that_cannot_write_answers_says_so_and_writes_later(scene):
     await scene.env.advance_time(60)
     assert "Running" in seen(await scene.set("status"))
     assert await scene.stored() == [*CHAT[2:], "pizza for me"]
+
+
+async def test_a_waiting_write_that_has_a_bug_does_not_hold_up_the_rest(caplog):
+    backlog, later = Backlog(), AsyncMock()
+    await backlog.write(AsyncMock(side_effect=[StoreError("Full."), KeyError()]))
+    await backlog.write(later)
+    await backlog.retry()
+    later.assert_awaited_once()
+    assert not backlog
+    assert "Unexpected KeyError" in caplog.text
+    caplog.clear()
+
+
+@on_stage
+async def test_discord_failing_in_an_event_is_one_line_in_the_log(scene, caplog):
+    await scene.teach()
+    await scene.set("learn", on=False)
+    async with scene.offline():
+        await scene.sim.delete_channel(scene.general)
+        scene.env.inject_error("GET", f"/channels/{scene.general.id}", status=503)
+    assert "HTTP 503" in caplog.text
