@@ -34,7 +34,11 @@ class MarkovBot(discord.AutoShardedClient):
             guilds=True, guild_messages=True, expressions=True, message_content=not fixed_brain
         )
         super().__init__(
-            intents=intents, allowed_mentions=discord.AllowedMentions.none(), **options
+            intents=intents,
+            allowed_mentions=discord.AllowedMentions.none(),
+            # Only raw events are used, and a cache would hold messages with their secrets uncut.
+            max_messages=None,
+            **options,
         )
         self.tree = app_commands.CommandTree(
             self,
@@ -172,7 +176,9 @@ class MarkovBot(discord.AutoShardedClient):
     async def _delete_channel(self, guild_id: int, channel_id: int) -> None:
         server, job = await self.server(guild_id), self.jobs[guild_id]
         # The job may hold a page of it, which would be learned after the forgetting.
-        await job.stop()
+        # Any other deletion leaves it running: a restart lists every archived thread again.
+        if job.is_reading(channel_id):
+            await job.stop()
         await learning.delete_channel(server, channel_id)
         job.resume()
 

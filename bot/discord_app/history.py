@@ -34,20 +34,17 @@ class Reading(msgspec.Struct):
 class Batch(NamedTuple):
     place: Chat
     fetched: list[discord.Message]
-    #: Ids stored from the stretch of history that this batch covers.
-    stored: list[int]
+    #: Stored messages that the history no longer has.
+    gone: list[int]
 
     def revisions(self, server: Server) -> list[Message]:
         """A message with no text is removed, but can come back if we were wrong to miss it."""
         messages = []
         for message in self.fetched:
             server.names.note(message)
-            text, edit = learning.learnable_text(server, message), server.edits.get(message.id)
-            if edit and not (message.edited_at and message.edited_at > edit[0]):
-                text = edit[1]
+            text = learning.learnable_text(server, message)
             messages.append(learning.as_learned(message, self.place, text))
-        gone = set(self.stored).difference(message.id for message in self.fetched)
-        return messages + [Message("", id) for id in gone]
+        return messages + [Message("", id) for id in self.gone]
 
 
 async def stored_ids(server: Server, channel: int) -> dict[int, "array[int]"]:
@@ -92,7 +89,10 @@ async def batches(place: Chat, after: int, stored: "array[int]") -> AsyncGenerat
         if len(fetched) == BATCH:
             after = fetched[-1].id
             covered &= ids <= after
-        yield Batch(place, fetched, ids[covered].tolist())
+        gone = ids[covered][~np.isin(ids[covered], [message.id for message in fetched])]
+        for start in range(0, len(gone), BATCH):
+            yield Batch(place, [], gone[start : start + BATCH].tolist())
+        yield Batch(place, fetched, [])
 
 
 async def _fetch(place: Chat, after: int) -> AsyncIterator[list[discord.Message]]:
@@ -114,12 +114,13 @@ def _check_readable(channel: Channel) -> None:
 def _check_has_content(fetched: list[discord.Message]) -> None:
     """Nobody can send a message with nothing in it, so Discord has withheld what was there."""
     written = [message for message in fetched if learning.is_from_member(message)]
-    blank = sum(
-        not (m.content or m.attachments or m.embeds or m.stickers or m.poll or m.reference)
-        for m in written
-    )
-    if 2 * blank > len(written):
+    if 2 * sum(map(_is_blank, written)) > len(written):
         raise UnreadableError(
             "Discord sent its messages without their text. Turn on Message Content Intent on the "
             "Bot page of the Developer Portal"
         )
+
+
+def _is_blank(m: discord.Message) -> bool:
+    is_forward = m.reference and m.type is not discord.MessageType.reply
+    return not (m.content or m.attachments or m.embeds or m.stickers or m.poll or is_forward)

@@ -4,14 +4,14 @@ import asyncio
 import logging
 from array import array
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import aclosing, nullcontext, suppress
+from contextlib import aclosing, nullcontext
 
 import aiohttp
 import discord
 import msgspec
 
 from bot.chat.failures import log_unexpected
-from bot.discord_app import history, learning, permissions
+from bot.discord_app import history, learning, notices
 from bot.discord_app.history import Reading, UnreadableError
 from bot.discord_app.places import Chat
 from bot.discord_app.server import Server
@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 _RECORD = "discord-history", ""
 _MOST_PROBLEMS = 100
+#: Trouble that ends a run. The job is resumed each minute.
+_PASSING = StoreError, OSError, aiohttp.ClientError
 
 
 class Job(msgspec.Struct):
@@ -53,6 +55,8 @@ class HistoryJob:
         self._server = server
         self._catching_up = catching_up
         self._task: asyncio.Task[None] | None = None
+        #: The channel or thread of which it may hold a page.
+        self._place: int | None = None
         self._saved_until = 0
         # Held while the job uses the database, so that it is stopped only in between.
         self._storing = asyncio.Lock()
@@ -64,6 +68,10 @@ class HistoryJob:
     async def load(self) -> None:
         self.state = await self._server.brain.records.get(*_RECORD, Job) or Job()
         self._saved_until = self.state.heard_until
+
+    def is_reading(self, id: int) -> bool:
+        """Whether it is at this channel, with its threads, or at this thread."""
+        return bool(self.state.queue) and id in (self.state.queue[0].channel, self._place)
 
     def hear(self, message_id: int) -> None:
         if self.is_live:
@@ -146,7 +154,11 @@ class HistoryJob:
                     await self._report()
                     async with self._storing:
                         await self._save()
-        except (StoreError, OSError, aiohttp.ClientError) as error:
+        except discord.HTTPException as error:
+            # To the back, so that a channel that keeps failing holds up no other.
+            self.state.queue.append(self.state.queue.pop(0))
+            log.warning("Server %d will catch up later: HTTP %d.", self._server.id, error.status)
+        except _PASSING as error:
             log.warning("The history job of server %d will try again. %s", self._server.id, error)
 
     async def _read(self, reading: Reading) -> None:
@@ -159,9 +171,12 @@ class HistoryJob:
                 await self._read_channel(channel, reading)
             elif not await self._forget_if_deleted(reading.channel):
                 self._note(reading.channel, UnreadableError("I cannot see it"))
-        except (StoreError, OSError, aiohttp.ClientError):
+        except _PASSING:
             raise
         except Exception as error:
+            # Nobody watches a catch-up, and it often follows an outage of Discord's.
+            if reading.after and isinstance(error, discord.HTTPException) and error.status >= 500:
+                raise
             self._note(reading.channel, error)
 
     async def _read_channel(self, channel: discord.abc.GuildChannel, reading: Reading) -> None:
@@ -170,9 +185,12 @@ class HistoryJob:
             stored = {} if reading.after else await history.stored_ids(self._server, channel.id)
         for place in places:
             if place.id >= reading.place:
+                self._place = place.id
                 try:
                     await self._read_place(place, reading, stored.get(place.id, array("q")))
-                except (UnreadableError, discord.Forbidden, discord.NotFound) as error:
+                except discord.NotFound:
+                    await self._forget_if_deleted(place.id)
+                except (UnreadableError, discord.Forbidden) as error:
                     self._note(place.id, error)
         for thread in stored.keys() - {place.id for place in places}:
             await self._forget_if_deleted(thread)
@@ -231,7 +249,6 @@ class HistoryJob:
             return
         channel = self._client.get_channel(self.state.report_to or 0)
         unseen, self.watcher, self.state.report_to = self.watcher is None, None, None
-        if unseen and isinstance(channel, Chat) and permissions.can_send(channel):
+        if unseen:
             # The report itself may name channels that not everyone here can read.
-            with suppress(discord.HTTPException):
-                await channel.send("I have finished reading. `/markov status` has the report.")
+            await notices.post(channel, "I have finished reading. `/markov status` has the report.")

@@ -52,16 +52,18 @@ def text_of(message: discord.Message) -> str:
 
 
 def learnable_text(server: Server, message: discord.Message) -> str:
-    """Empty if the message is not to be learned."""
+    """As last edited, which may be after `message` was fetched. Empty if not to be learned."""
     oldest = server.oldest_kept
     if (
         not is_from_member(message)
-        or is_for_another_bot(message)
         or message.author.id in server.settings.ignored
         or (oldest and message.created_at < oldest)
     ):
         return ""
-    return text_of(message)
+    edit = server.edits.get(message.id)
+    if edit and not (message.edited_at and message.edited_at > edit[0]):
+        return edit[1]
+    return "" if is_for_another_bot(message) else text_of(message)
 
 
 def as_learned(message: discord.Message, channel: Channel, text: str) -> Message:
@@ -91,6 +93,7 @@ async def edit(server: Server, message: discord.Message) -> None:
     # Discord also reports a pin or a link preview as an edit.
     if not server.can_learn or not is_from_member(message) or not message.edited_at:
         return
+    server.edits.pop(message.id, None)
     channel, text = message.channel, learnable_text(server, message)
     _drop_turns(server, channel.id, [message.id])
     if isinstance(channel, Channel) and home_id(channel) in server.settings.learning:

@@ -39,7 +39,7 @@ class Server:
         self.cooldowns = Cooldowns()
         self.names = Names()
         self.conversations: Recent[int, Conversation] = Recent(50)
-        #: The latest edits, with their times. They overrule history that was fetched before them.
+        #: The latest edits, with their times. They overrule a message fetched before them.
         self.edits: Recent[int, tuple[datetime, str]] = Recent(100)
         self.deleted: deque[int] = deque(maxlen=100)
         self.uploading = asyncio.Lock()

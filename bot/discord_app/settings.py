@@ -12,7 +12,7 @@ class ServerSettings(msgspec.Struct, frozen=True, omit_defaults=True):
 
     #: The channels that are learned, threads included, each with the snowflake of since when.
     learning: dict[int, int] = {}
-    #: Channels where learning was turned off. Their text is still stored.
+    #: Channels that have stored text though learning was turned off, or that were given a file.
     learned_before: frozenset[int] = frozenset()
     #: Channels whose text may be spoken anywhere on the server.
     shared: frozenset[int] = frozenset()

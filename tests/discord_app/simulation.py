@@ -52,7 +52,8 @@ async def simulate(bot, *, in_fixture=False, **options):
         await asyncio.sleep(0)  # As a request over a network would.
         if after is not None:
             # simcord gives the newest page; Discord gives the one that follows `after`.
-            later = sorted(id for id in http.backend.messages[int(channel_id)] if id > int(after))
+            ids = http.backend.messages.get(int(channel_id), ())
+            later = sorted(id for id in ids if id > int(after))
             before = later[limit] if len(later) > limit else None
         page = await logs_from(http, channel_id, limit, before, after, around)
         if bot.intents.message_content:

@@ -1,9 +1,11 @@
 """Deletes, edits, `/privacy`, an admin's forgetting, retention and removal."""
 
+import asyncio
 import json
 from datetime import timedelta
 
 from bot.discord_app import upkeep
+from markov.brain import Brain
 from markov.message import Message
 from tests.discord_app.scene import CHAT, on_stage, seen
 
@@ -211,3 +213,44 @@ async def test_a_channel_deleted_offline_is_forgotten_though_learning_was_off(sc
     async with scene.offline():
         await scene.sim.delete_channel(scene.general)
     assert await scene.stored() == []
+
+
+@on_stage
+async def test_an_uploaded_file_goes_with_a_channel_that_was_deleted_offline(scene):
+    await scene.run("train", by=scene.admin, file=("chat.txt", b"one line\nand another\n"))
+    await scene.restart()
+    assert len(await scene.stored()) == 2
+    async with scene.offline():
+        await scene.sim.delete_channel(scene.general)
+    assert await scene.stored() == []
+
+
+@on_stage
+async def test_a_message_edited_to_nothing_while_it_is_answered_is_not_learned(scene, monkeypatch):
+    await scene.teach()
+    reply = Brain.reply
+
+    async def slow(*arguments, **options):
+        await asyncio.sleep(100)
+        return await reply(*arguments, **options)
+
+    monkeypatch.setattr(Brain, "reply", slow)
+    sent = await scene.bob.send(scene.general, f"{scene.bot.user.mention} oops")
+    await scene.bob.edit(sent, scene.bot.user.mention)
+    await scene.env.advance_time(101)
+    assert await scene.stored(author=scene.bob.id) == []
+
+
+@on_stage
+async def test_reading_again_drops_what_an_ignored_member_has_edited(scene):
+    await scene.teach([])
+    await scene.ann.edit(await scene.ann.send(scene.general, "frist"), "first")
+    await scene.set("ignore", member=scene.ann)
+    await scene.teach([])
+    assert await scene.stored() == []
+
+
+@on_stage
+async def test_discord_py_keeps_no_copy_of_what_members_write(scene):
+    await scene.say("the wifi password is plum7Kettle42")
+    assert not scene.bot.cached_messages

@@ -2,14 +2,17 @@
 
 import asyncio
 import json
+from types import SimpleNamespace
 
+import discord
 import pytest
 
 from bot.discord_app import history
-from bot.discord_app.commands import training
+from bot.discord_app.commands import training, uploads
 from markov.brain import Brain
+from markov.brains import Brains
 from markov.message import Message
-from tests.discord_app.scene import CHAT, on_stage, seen
+from tests.discord_app.scene import CHAT, make_bot, on_stage, seen
 
 MANY = [f"message number {n} of many" for n in range(250)]
 
@@ -208,3 +211,114 @@ async def test_fifty_messages_beside_an_import_and_a_command_are_all_kept(scene)
     assert (await scene.run("complete", phrase="pizza")).startswith("pizza on")
     await importing
     assert await scene.stored(author=scene.bob.id) == [f"live {n}" for n in range(50)]
+
+
+@on_stage
+async def test_a_catch_up_that_meets_a_discord_outage_is_tried_again(scene):
+    other = scene.guild.create_text_channel("other")
+    await scene.teach(["old"])
+    await scene.teach([], other)
+    async with scene.offline():
+        scene.sim.seed_history(scene.general, scene.ann, ["missed"])
+        scene.sim.seed_history(other, scene.ann, ["missed elsewhere"])
+        scene.env.inject_error("GET", f"/channels/{scene.general.id}/messages", status=503, times=3)
+    await scene.env.advance_time(300)
+    assert sorted(await scene.stored()) == ["missed", "missed elsewhere", "old"]
+    assert "Could not read" not in seen(await scene.set("status"))
+
+
+@on_stage
+async def test_deleting_other_channels_and_threads_does_not_restart_a_job(scene, stall):
+    ticket = scene.guild.create_text_channel("ticket")
+    thread = await scene.sim.create_thread(scene.general, scene.ann)
+    scene.sim.seed_history(thread, scene.ann, ["in a thread"])
+    await scene.teach(MANY)
+    requests = len(scene.env.http_requests)
+    await scene.sim.delete_channel(ticket)
+    await scene.sim.delete_channel(thread)
+    assert len(scene.env.http_requests) == requests
+    await scene.env.advance_time(1001)
+    assert await scene.stored() == MANY
+    assert "Could not read" not in seen(await scene.set("status"))
+
+
+@pytest.mark.parametrize("how", ["delete it", "delete its channel", "forget it"])
+@on_stage
+async def test_a_thread_that_goes_while_it_is_read_stays_forgotten(scene, stall, how):
+    other = scene.guild.create_text_channel("other")
+    thread = await scene.sim.create_thread(other, scene.ann)
+    scene.sim.seed_history(thread, scene.ann, MANY)
+    await scene.teach([], other)
+    assert len(await scene.stored()) == 100
+    if how == "forget it":
+        asked = await scene.set("forget", channel=thread)
+        await scene.admin.click(asked.response, label="Forget")
+    else:
+        await scene.sim.delete_channel(thread if how == "delete it" else other)
+    await scene.env.advance_time(1001)
+    assert await scene.stored() == []
+
+
+@on_stage
+async def test_blank_replies_are_not_taken_for_emptied_messages(scene):
+    first = await scene.ann.send(scene.general, "a question")
+    for text in ("an answer", "another"):
+        await scene.say(text, reply_to=first)
+    await scene.teach([])
+    scene.bot._connection._intents.message_content = False
+    assert "Message Content Intent" in await scene.run("train", by=scene.admin)
+    assert len(await scene.stored()) == 3
+
+
+@on_stage
+async def test_a_purge_made_offline_is_repaired_a_batch_at_a_time(scene, monkeypatch):
+    monkeypatch.setattr(history, "BATCH", 100)
+    for id in (await scene.teach(MANY))[1:]:
+        scene.sim.delete_unseen(scene.general, id)
+    sizes, revise = [], Brain.revise
+
+    async def counting(brain, messages):
+        sizes.append(len(messages))
+        return await revise(brain, messages)
+
+    monkeypatch.setattr(Brain, "revise", counting)
+    await scene.teach([])
+    assert await scene.stored() == MANY[:1]
+    assert max(sizes) == 100
+
+
+@on_stage
+async def test_a_file_that_outlasts_its_interaction_is_reported_in_the_channel(scene, monkeypatch):
+    read = discord.Attachment.read
+
+    async def slow(file):
+        await asyncio.sleep(1000)
+        return await read(file)
+
+    monkeypatch.setattr(discord.Attachment, "read", slow)
+    await scene.admin.slash(scene.general, "train", file=("chat.txt", "\n".join(CHAT).encode()))
+    await scene.env.advance_time(1001)
+    assert await scene.stored() == CHAT
+    assert "Learned 6 messages" in scene.general.last_message.content
+
+
+async def test_attachments_are_in_memory_two_at_a_time_and_leave_no_file(path):
+    held, counts = set(), []
+
+    async def download(bot, name):
+        async def read():
+            held.add(name)
+            counts.append(len(held))
+            await asyncio.sleep(0)
+            held.remove(name)
+            return name.encode()
+
+        async with uploads.downloaded(bot, SimpleNamespace(filename=name, read=read)) as file:
+            assert file.read_text() == name
+        return file.parent
+
+    async with Brains.open(path) as brains:
+        bot = make_bot(brains)
+        folders = await asyncio.gather(*(download(bot, name) for name in "abcde"))
+    assert max(counts) == 2
+    assert not any(folder.exists() for folder in folders)

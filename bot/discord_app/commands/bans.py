@@ -59,7 +59,7 @@ async def _phrases(
     if file:
         if file.size > MAX_LIST_BYTES:
             raise InputError(_TOO_LONG)
-        async with uploads.downloaded(request, file) as path:
+        async with uploads.downloaded(request.interaction.client, file) as path:
             phrases += await asyncio.to_thread(_phrases_in, path)
     if not phrases:
         raise InputError("Give a phrase, or a file with one on each line.")

@@ -4,7 +4,7 @@ import discord
 from discord import app_commands
 
 from bot.chat.reports import counted
-from bot.discord_app import permissions
+from bot.discord_app import notices
 from bot.discord_app.commands.request import Interaction, Request, check_admin
 from bot.discord_app.formatting import channel_list
 from bot.discord_app.places import Learnable, home_of
@@ -106,7 +106,7 @@ async def start_learning(request: Request, channels: list[Learnable]) -> tuple[l
     new = [channel for channel in allowed if channel.id not in server.settings.learning]
     since = dict.fromkeys([channel.id for channel in new], request.interaction.id)
     await server.change(learning=server.settings.learning | since)
-    unwarned = [channel.id for channel in new if not await _post_notice(channel)]
+    unwarned = [channel.id for channel in new if not await notices.post(channel, _NOTICE)]
 
     ids = [channel.id for channel in allowed]
     lines = [f"I learn from {channel_list(ids)}."]
@@ -118,16 +118,6 @@ async def start_learning(request: Request, channels: list[Learnable]) -> tuple[l
             "there that I learn from it, and about `/privacy`."
         )
     return ids, "\n".join(lines)
-
-
-async def _post_notice(channel: Learnable) -> bool:
-    if isinstance(channel, discord.ForumChannel) or not permissions.can_send(channel):
-        return False
-    try:
-        await channel.send(_NOTICE)
-    except discord.HTTPException:
-        return False
-    return True
 
 
 def _check_shareable(request: Request, channel: Learnable) -> None:

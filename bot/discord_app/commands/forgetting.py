@@ -10,7 +10,7 @@ from discord.app_commands import Range
 from bot.chat.reports import counted
 from bot.discord_app import upkeep
 from bot.discord_app.commands.request import Interaction, Request, check_admin
-from bot.discord_app.places import Learnable
+from bot.discord_app.places import Learnable, home_id
 from markov.corpus.ledger import Place
 from markov.errors import InputError
 from markov.message import is_discord_id
@@ -46,7 +46,7 @@ async def forget(
     async def confirmed(pressed: Request) -> None:
         check_admin(pressed.interaction)
         if not for_good:  # A job under way would only learn it again.
-            await pressed.job.cancel(channel.id if channel else None)
+            await pressed.job.cancel(home_id(channel) if channel else None)
         await pressed.server.backlog.retry()
         await pressed.server.brain.forget(**criteria)
         pressed.server.clear_memory()

@@ -1,7 +1,6 @@
 """`/train`: learning a channel's history or an attached file, with its progress shown."""
 
 import asyncio
-import tempfile
 import time
 from pathlib import Path
 
@@ -9,9 +8,9 @@ import discord
 from discord import app_commands
 
 from bot.chat.reports import counted
-from bot.discord_app import formatting
+from bot.discord_app import formatting, notices
 from bot.discord_app.audiences import audience_of
-from bot.discord_app.commands import channels, status
+from bot.discord_app.commands import channels, status, uploads
 from bot.discord_app.commands.request import Interaction, Request
 from bot.discord_app.formatting import FIELD_CHARS, escaped
 from bot.discord_app.jobs import Job
@@ -19,7 +18,6 @@ from bot.discord_app.places import Channel, Learnable
 from markov import training
 from markov.errors import InputError
 
-#: discord.py holds an attachment in memory whole.
 MAX_FILE_BYTES = 100 * 1024**2
 
 _SECONDS_BETWEEN_UPDATES = 3
@@ -90,18 +88,20 @@ async def _train_file(request: Request, file: discord.Attachment, channel: Chann
         )
     if not request.can_read(label):
         raise InputError("You can only give a file to a channel whose history you can read.")
-    if request.server.uploading.locked():
+    server = request.server
+    if server.uploading.locked():
         raise InputError("I am still learning another file. Try again when that is done.")
-    async with request.server.uploading:
-        with tempfile.TemporaryDirectory() as folder:
-            # The name helps to tell the format, but it is the sender's to choose.
-            path = Path(folder, Path(file.filename).name.strip(".")[-60:] or "file")
-            await asyncio.to_thread(path.write_bytes, await file.read())
-            report = await _learn_with_progress(request, path, label)
+    async with server.uploading, uploads.downloaded(request.interaction.client, file) as path:
+        # So that its text goes with the channel, even one that is deleted while the bot is away.
+        await server.change(learned_before=server.settings.learned_before | {int(label)})
+        report = await _learn_with_progress(request, path, label)
 
-    lines = [_file_line(each).replace(escaped(f"{folder}/"), "") for each in report.files]
+    lines = [_file_line(each, path) for each in report.files]
     skipped = "".join(f", {count:,} skipped ({why})" for why, count in report.skipped.items())
     summary = f"Learned {counted(report.learned, 'message')}; {report.duplicates:,} known{skipped}."
+    if request.interaction.is_expired():
+        await notices.post(request.channel, f"I have finished with the file. {summary}")
+        return
     embed = formatting.embed("Training", f"{summary}\n\n{formatting.joined(lines, 3000)}")
     if report.learned or report.updated:
         heard = await status.where_heard(request, [label])
@@ -130,6 +130,7 @@ async def _learn_with_progress(request: Request, path: Path, label: str) -> trai
         await asyncio.gather(showing, return_exceptions=True)
 
 
-def _file_line(report: training.FileReport) -> str:
+def _file_line(report: training.FileReport, path: Path) -> str:
     learned = f"{report.name}: {report.format}, {counted(report.learned, 'message')}."
-    return escaped(formatting.clipped(report.error or " ".join([learned, *report.notes]), 500))
+    line = uploads.without_folder(report.error or " ".join([learned, *report.notes]), path)
+    return escaped(formatting.clipped(line, 500))

@@ -10,17 +10,17 @@ from pathlib import Path
 
 import discord
 
-from bot.discord_app.commands.request import Request
+from bot.discord_app.client import MarkovBot
 
 
 @asynccontextmanager
-async def downloaded(request: Request, file: discord.Attachment) -> AsyncIterator[Path]:
+async def downloaded(bot: MarkovBot, file: discord.Attachment) -> AsyncIterator[Path]:
     """Check `file.size` first: discord.py holds an attachment in memory whole."""
     folder = tempfile.mkdtemp()
     try:
         # The name helps to tell the format, but it is the sender's to choose.
         path = Path(folder, Path(file.filename).name.strip(".")[-60:] or "file")
-        async with request.interaction.client.downloading:
+        async with bot.downloading:
             await asyncio.to_thread(path.write_bytes, await file.read())
         yield path
     finally:
