@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterable
 import discord
 
 from bot.discord_app import permissions, readers
+from bot.discord_app.pacing import paced
 from bot.discord_app.places import Channel, Voice, home_id, home_of, is_private_thread
 from bot.discord_app.readers import Outsider, Readers, Roles
 from markov.message import plain_id
@@ -26,14 +27,16 @@ def audience_of(channel: Channel) -> str:
     return str(channel.id if is_private_thread(channel) else home_id(channel))
 
 
-def feeders(target: Channel, labels: Iterable[str], shared: Collection[str]) -> frozenset[str]:
+async def feeders(
+    target: Channel, labels: Iterable[str], shared: Collection[str]
+) -> frozenset[str]:
     """The labels whose text may be spoken in `target`.
 
     `shared` holds the labels that an admin shared with the whole server. It has no effect on an
     age-restricted channel or a private thread.
     """
     audience = _Audience(target, shared)
-    return frozenset(label for label in labels if audience.obstacle(label) is None)
+    return frozenset([label async for label in paced(labels) if audience.obstacle(label) is None])
 
 
 def obstacle(source_label: str, target: Channel, shared: Collection[str]) -> str | None:

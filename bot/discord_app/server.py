@@ -101,7 +101,7 @@ class Server:
         options = Options(max_chars=MAX_CHARS, rewrite=rewriter(channel.guild, names))
         if self.can_learn:
             labels = await self.brain.ask(_labels)
-            options["audiences"] = feeders(channel, labels, self.shared)
+            options["audiences"] = await feeders(channel, labels, self.shared)
         else:
             options["bans"] = await self.brain.ask(lambda _, bans: bans)
         return options

@@ -1,6 +1,5 @@
 """`/markov status`, and the parts of it that `/train` shows too."""
 
-import asyncio
 from collections import Counter
 
 from discord import app_commands
@@ -11,6 +10,7 @@ from bot.discord_app.audiences import SERVER, feeders, obstacle
 from bot.discord_app.commands.request import Interaction, Request
 from bot.discord_app.formatting import FIELD_CHARS, channel_list, joined
 from bot.discord_app.jobs import Job
+from bot.discord_app.pacing import paced
 from bot.discord_app.places import Channel, Learnable
 from bot.discord_app.server import Server
 from markov.message import is_discord_id
@@ -31,12 +31,16 @@ async def status(interaction: Interaction, channel: Learnable | None = None) -> 
         counts: Counter[str | None] = Counter(dict.fromkeys(map(str, server.settings.learning), 0))
         for place, count in (await server.brain.places()).items():
             counts[place.heard_by] += count
-        labels = [label for label in counts if label and request.can_read(label)]
+        readable = {
+            label: count
+            async for label, count in paced(counts.most_common())
+            if request.can_read(label)
+        }
+        labels = [label for label in readable if label]
+        where = f"#{channel.name}" if channel else "this channel"
         fields |= {
-            "Learned": _learned(request, counts),
-            "Heard in this channel" if channel is None else f"Heard in #{channel.name}": _heard_in(
-                server, channel or request.channel, labels
-            ),
+            "Learned": await _learned(request, readable, hidden=len(counts) - len(readable)),
+            f"Heard in {where}": await _heard_in(server, channel or request.channel, labels),
             "History": job_report(request, request.job.state).splitlines(),
         }
     for name, lines in fields.items():
@@ -61,14 +65,13 @@ async def where_heard(request: Request, labels: list[str]) -> list[str]:
     """For each label, the channels that it feeds, and why it is kept out of the others."""
     shared = request.server.shared
     fed = {}
-    for target in request.channel.guild.channels:
+    async for target in paced(request.channel.guild.channels):
         if isinstance(target, Learnable) and target.permissions_for(request.member).view_channel:
-            fed[target] = feeders(target, labels, shared)
-            await asyncio.sleep(0)  # A server can have 500 channels.
+            fed[target] = await feeders(target, labels, shared)
     lines: list[str] = []
     everywhere = []
-    for label in labels:
-        kept_out = [target for target in fed if label not in fed[target]]
+    async for label in paced(labels):
+        kept_out = [target for target, its_feeders in fed.items() if label not in its_feeders]
         if not kept_out:
             everywhere.append(label)
         elif len(lines) < _MOST_OBSTACLES:
@@ -118,12 +121,10 @@ def defaults_line(server: Server) -> str:
     ).replace("_", r"\_")
 
 
-def _learned(request: Request, counts: Counter[str | None]) -> list[str]:
-    settings, lines, hidden = request.server.settings, [], 0
-    for label, count in counts.most_common():
-        if not request.can_read(label):
-            hidden += 1
-        elif label is None:
+async def _learned(request: Request, counts: dict[str | None, int], hidden: int) -> list[str]:
+    settings, lines = request.server.settings, []
+    async for label, count in paced(counts.items()):
+        if label is None:
             lines.append(f"Files with no audience, never spoken (`train --audience`): {count:,}")
         elif not is_discord_id(label):
             lines.append(f"{_name(label)}: {count:,}")
@@ -140,8 +141,8 @@ def _learned(request: Request, counts: Counter[str | None]) -> list[str]:
     return lines or ["Nothing yet. Run `/train` in a channel."]
 
 
-def _heard_in(server: Server, target: Channel, labels: list[str]) -> list[str]:
-    heard = feeders(target, labels, server.shared)
+async def _heard_in(server: Server, target: Channel, labels: list[str]) -> list[str]:
+    heard = await feeders(target, labels, server.shared)
     kept_out = [label for label in labels if label not in heard]
     lines = [joined((_name(label) for label in labels if label in heard), 300, " ") or "Nothing."]
     for label in kept_out[:_MOST_OBSTACLES]:
