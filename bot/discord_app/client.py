@@ -52,7 +52,8 @@ class MarkovBot(discord.AutoShardedClient):
         self.said = speaking.Said(10_000)
         #: Held while an attachment is in memory.
         self.downloading = asyncio.Semaphore(2)
-        self._announced: dict[int, discord.Guild] = {}
+        # discord.py's object for each server, to tell which ones a new session has replaced.
+        self._last_seen: dict[int, discord.Guild] = {}
         self._loading: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         # All servers catch up after a start. At once, they would use up the bot's rate limit.
         self._catching_up = asyncio.Semaphore(3)
@@ -104,7 +105,8 @@ class MarkovBot(discord.AutoShardedClient):
         """A new session, to which Discord replays nothing."""
         guilds = [guild for guild in self.guilds if guild.shard_id == shard_id]
         # discord.py has just replaced each server that the session lists, and keeps the others.
-        left = [guild for guild in guilds if self._announced.get(guild.id) is guild]
+        left = [guild for guild in guilds if self._last_seen.get(guild.id) is guild]
+        self._last_seen |= {guild.id: guild for guild in guilds}
         for guild in left:
             self._connection._remove_guild(guild)
         await asyncio.gather(
@@ -117,7 +119,7 @@ class MarkovBot(discord.AutoShardedClient):
             await job.stop()
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
-        self._announced[guild.id] = guild
+        self._last_seen[guild.id] = guild
         server = await self.server(guild.id)
         self.jobs[guild.id].catch_up(guild)
         await server.backlog.write(lambda: upkeep.note_present(server.brain, guild.me.id))
@@ -127,7 +129,7 @@ class MarkovBot(discord.AutoShardedClient):
         await self.on_guild_available(guild)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        self._announced.pop(guild.id, None)
+        self._last_seen.pop(guild.id, None)
         server = await self.server(guild.id)
         server.clear_memory()
         await self.on_guild_unavailable(guild)
