@@ -11,10 +11,10 @@ import discord
 from discord import app_commands
 from discord.ext import tasks
 
-from bot.chat.failures import log_unexpected
 from bot.discord_app import learning, permissions, speaking, upkeep
-from bot.discord_app.audiences import Channel
 from bot.discord_app.jobs import HistoryJob
+from bot.discord_app.places import Channel
+from bot.discord_app.problems import log_failure
 from bot.discord_app.server import Server
 from markov.brains import Brains
 from markov.errors import StoreError
@@ -34,7 +34,11 @@ class MarkovBot(discord.AutoShardedClient):
             guilds=True, guild_messages=True, expressions=True, message_content=not fixed_brain
         )
         super().__init__(
-            intents=intents, allowed_mentions=discord.AllowedMentions.none(), **options
+            intents=intents,
+            allowed_mentions=discord.AllowedMentions.none(),
+            # Only raw events are used, and a cache would hold messages with their secrets uncut.
+            max_messages=None,
+            **options,
         )
         self.tree = app_commands.CommandTree(
             self,
@@ -46,6 +50,10 @@ class MarkovBot(discord.AutoShardedClient):
         self.servers: dict[int, Server] = {}
         self.jobs: dict[int, HistoryJob] = {}
         self.said = speaking.Said(10_000)
+        #: Held while an attachment is in memory.
+        self.downloading = asyncio.Semaphore(2)
+        # discord.py's object for each server, to tell which ones a new session has replaced.
+        self._last_seen: dict[int, discord.Guild] = {}
         self._loading: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         # All servers catch up after a start. At once, they would use up the bot's rate limit.
         self._catching_up = asyncio.Semaphore(3)
@@ -82,10 +90,8 @@ class MarkovBot(discord.AutoShardedClient):
         await self._retry_and_save()
 
     async def on_error(self, event: str, /, *args: Any, **kwargs: Any) -> None:
-        if isinstance(error := sys.exception(), StoreError):
-            log.error("%s", error)
-        elif error:
-            log_unexpected(error)
+        if error := sys.exception():
+            log_failure(error)
 
     # The connection and its servers
 
@@ -98,7 +104,14 @@ class MarkovBot(discord.AutoShardedClient):
     async def on_shard_connect(self, shard_id: int) -> None:
         """A new session, to which Discord replays nothing."""
         guilds = [guild for guild in self.guilds if guild.shard_id == shard_id]
-        await asyncio.gather(*map(self.on_guild_unavailable, guilds))
+        # discord.py has just replaced each server that the session lists, and keeps the others.
+        left = [guild for guild in guilds if self._last_seen.get(guild.id) is guild]
+        self._last_seen |= {guild.id: guild for guild in guilds}
+        for guild in left:
+            self._connection._remove_guild(guild)
+        await asyncio.gather(
+            *map(self.on_guild_unavailable, guilds), *map(self.on_guild_remove, left)
+        )
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
         if job := self.jobs.get(guild.id):
@@ -106,6 +119,7 @@ class MarkovBot(discord.AutoShardedClient):
             await job.stop()
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
+        self._last_seen[guild.id] = guild
         server = await self.server(guild.id)
         self.jobs[guild.id].catch_up(guild)
         await server.backlog.write(lambda: upkeep.note_present(server.brain, guild.me.id))
@@ -115,6 +129,7 @@ class MarkovBot(discord.AutoShardedClient):
         await self.on_guild_available(guild)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
+        self._last_seen.pop(guild.id, None)
         server = await self.server(guild.id)
         server.clear_memory()
         await self.on_guild_unavailable(guild)
@@ -163,7 +178,9 @@ class MarkovBot(discord.AutoShardedClient):
     async def _delete_channel(self, guild_id: int, channel_id: int) -> None:
         server, job = await self.server(guild_id), self.jobs[guild_id]
         # The job may hold a page of it, which would be learned after the forgetting.
-        await job.stop()
+        # Any other deletion leaves it running: a restart lists every archived thread again.
+        if job.is_reading(channel_id):
+            await job.stop()
         await learning.delete_channel(server, channel_id)
         job.resume()
 
@@ -178,8 +195,8 @@ class MarkovBot(discord.AutoShardedClient):
         await self._uninterrupted(self._expire_and_erase())
 
     async def _retry_and_save(self) -> None:
-        for id, job in list(self.jobs.items()):
-            await self.servers[id].backlog.retry()
+        for server, job in [(self.servers[id], job) for id, job in self.jobs.items()]:
+            await server.backlog.retry()
             await job.save_position()
             if job.is_live:
                 job.resume()
@@ -196,6 +213,7 @@ class MarkovBot(discord.AutoShardedClient):
         for id in await upkeep.wipe_removed(self.brains, self):
             self.servers.pop(id, None)
             self.jobs.pop(id, None)
+            self._loading.pop(id, None)
         await self.brains.erase()
 
     async def _uninterrupted(self, work: Coroutine[None, None, None]) -> None:

@@ -10,12 +10,11 @@ import msgspec
 import numpy as np
 
 from bot.discord_app import learning, permissions
+from bot.discord_app.places import Channel, Chat
 from bot.discord_app.server import Server
 from markov.message import Message, is_discord_id
 
 BATCH = 500
-
-Place = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.Thread
 
 
 class UnreadableError(Exception):
@@ -33,22 +32,19 @@ class Reading(msgspec.Struct):
 
 
 class Batch(NamedTuple):
-    place: Place
+    place: Chat
     fetched: list[discord.Message]
-    #: Ids stored from the stretch of history that this batch covers.
-    stored: list[int]
+    #: Stored messages that the history no longer has.
+    gone: list[int]
 
     def revisions(self, server: Server) -> list[Message]:
         """A message with no text is removed, but can come back if we were wrong to miss it."""
         messages = []
         for message in self.fetched:
             server.names.note(message)
-            text, edit = learning.learnable_text(server, message), server.edits.get(message.id)
-            if edit and not (message.edited_at and message.edited_at > edit[0]):
-                text = edit[1]
+            text = learning.learnable_text(server, message)
             messages.append(learning.as_learned(message, self.place, text))
-        gone = set(self.stored).difference(message.id for message in self.fetched)
-        return messages + [Message("", id) for id in gone]
+        return messages + [Message("", id) for id in self.gone]
 
 
 async def stored_ids(server: Server, channel: int) -> dict[int, "array[int]"]:
@@ -60,10 +56,10 @@ async def stored_ids(server: Server, channel: int) -> dict[int, "array[int]"]:
     return ids
 
 
-async def places(channel: discord.abc.GuildChannel, after: int) -> list[Place]:
+async def places(channel: discord.abc.GuildChannel, after: int) -> list[Chat]:
     """The channel and those of its threads that may hold messages newer than `after`."""
     _check_readable(channel)
-    found: dict[int, Place] = {channel.id: channel} if isinstance(channel, Place) else {}
+    found: dict[int, Chat] = {channel.id: channel} if isinstance(channel, Chat) else {}
     if isinstance(channel, discord.TextChannel | discord.ForumChannel):
         found |= {thread.id: thread for thread in channel.threads}
         since = discord.utils.snowflake_time(after)
@@ -82,7 +78,7 @@ async def places(channel: discord.abc.GuildChannel, after: int) -> list[Place]:
     ]
 
 
-async def batches(place: Place, after: int, stored: "array[int]") -> AsyncGenerator[Batch]:
+async def batches(place: Chat, after: int, stored: "array[int]") -> AsyncGenerator[Batch]:
     """Oldest first, since replies are learned from who spoke next."""
     ids = np.frombuffer(stored, np.int64)
     async for fetched in _fetch(place, after):
@@ -93,10 +89,13 @@ async def batches(place: Place, after: int, stored: "array[int]") -> AsyncGenera
         if len(fetched) == BATCH:
             after = fetched[-1].id
             covered &= ids <= after
-        yield Batch(place, fetched, ids[covered].tolist())
+        gone = ids[covered][~np.isin(ids[covered], [message.id for message in fetched])]
+        for start in range(0, len(gone), BATCH):
+            yield Batch(place, [], gone[start : start + BATCH].tolist())
+        yield Batch(place, fetched, [])
 
 
-async def _fetch(place: Place, after: int) -> AsyncIterator[list[discord.Message]]:
+async def _fetch(place: Chat, after: int) -> AsyncIterator[list[discord.Message]]:
     """Full batches, and then always a shorter one."""
     fetched = []
     async for message in place.history(limit=None, after=discord.Object(after), oldest_first=True):
@@ -107,7 +106,7 @@ async def _fetch(place: Place, after: int) -> AsyncIterator[list[discord.Message
     yield fetched
 
 
-def _check_readable(channel: discord.abc.GuildChannel | discord.Thread) -> None:
+def _check_readable(channel: Channel) -> None:
     if missing := permissions.missing_for_history(channel):
         raise UnreadableError(f"I lack the {missing} permission there")
 
@@ -115,12 +114,13 @@ def _check_readable(channel: discord.abc.GuildChannel | discord.Thread) -> None:
 def _check_has_content(fetched: list[discord.Message]) -> None:
     """Nobody can send a message with nothing in it, so Discord has withheld what was there."""
     written = [message for message in fetched if learning.is_from_member(message)]
-    blank = sum(
-        not (m.content or m.attachments or m.embeds or m.stickers or m.poll or m.reference)
-        for m in written
-    )
-    if 2 * blank > len(written):
+    if 2 * sum(map(_is_blank, written)) > len(written):
         raise UnreadableError(
             "Discord sent its messages without their text. Turn on Message Content Intent on the "
             "Bot page of the Developer Portal"
         )
+
+
+def _is_blank(m: discord.Message) -> bool:
+    is_forward = m.reference and m.type is not discord.MessageType.reply
+    return not (m.content or m.attachments or m.embeds or m.stickers or m.poll or is_forward)

@@ -6,12 +6,23 @@ from collections.abc import Collection
 import discord
 import msgspec
 
-from bot.discord_app.audiences import Channel, audience_of
-from bot.discord_app.server import Server, home_id
+from bot.discord_app.audiences import audience_of
+from bot.discord_app.places import Channel, home_id
+from bot.discord_app.server import Server
 from markov.message import Message, MessageId
 
 # `!play`, `;;skip`, `pk!help`, but not `...and`, `.NET` or `/etc/hosts`.
 _COMMAND = re.compile(r"(?:[!?$%&;+=]{1,2}|[/.,-]|>>|[a-z]{1,2}!)[a-z]{2,}(?![\w/.])|![^\W\d]")
+# Listed one by one, since `.net is fine` has the same shape as `.play is this love`.
+_LOOKS_LIKE_A_COMMAND = re.compile(
+    r"""
+      \.(?:net|com|org|io|exe|dll|deb|rpm|iso|txt|pdf|csv|xml|json|html|css|env|bashrc|gitignore)\b
+    | [.,+?-](?:and|but|or|because|the|that|they|then|which|if|is|it|yet)(?:\s|$)
+    | (?:ah|hi|no|oh|ok)!
+    | -[a-z ]+-$  # -nods-
+    """,
+    re.VERBOSE,
+)
 
 
 def is_from_member(message: discord.Message) -> bool:
@@ -27,7 +38,9 @@ def is_for_another_bot(message: discord.Message) -> bool:
     me = message.guild and message.guild.me
     bots = [user.id for user in message.mentions if user.bot and user != me]
     openings = tuple(f"<@{mark}{id}>" for id in bots for mark in ("", "!"))
-    return bool(_COMMAND.match(message.content)) or message.content.startswith(openings)
+    text = message.content
+    is_command = _COMMAND.match(text) and not _LOOKS_LIKE_A_COMMAND.match(text)
+    return bool(is_command) or text.startswith(openings)
 
 
 def text_of(message: discord.Message) -> str:
@@ -39,16 +52,18 @@ def text_of(message: discord.Message) -> str:
 
 
 def learnable_text(server: Server, message: discord.Message) -> str:
-    """Empty if the message is not to be learned."""
+    """As last edited, which may be after `message` was fetched. Empty if not to be learned."""
     oldest = server.oldest_kept
     if (
         not is_from_member(message)
-        or is_for_another_bot(message)
         or message.author.id in server.settings.ignored
         or (oldest and message.created_at < oldest)
     ):
         return ""
-    return text_of(message)
+    edit = server.edits.get(message.id)
+    if edit and not (message.edited_at and message.edited_at > edit[0]):
+        return edit[1]
+    return "" if is_for_another_bot(message) else text_of(message)
 
 
 def as_learned(message: discord.Message, channel: Channel, text: str) -> Message:
@@ -78,6 +93,7 @@ async def edit(server: Server, message: discord.Message) -> None:
     # Discord also reports a pin or a link preview as an edit.
     if not server.can_learn or not is_from_member(message) or not message.edited_at:
         return
+    server.edits.pop(message.id, None)
     channel, text = message.channel, learnable_text(server, message)
     _drop_turns(server, channel.id, [message.id])
     if isinstance(channel, Channel) and home_id(channel) in server.settings.learning:
