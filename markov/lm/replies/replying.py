@@ -125,5 +125,5 @@ def _walked(speaker: Speaker, prompt: str, topic: Topic) -> tuple[Draft, float]:
     ]
     # The best keyword gets the first tries, and a message about anything gets the last.
     plan = chain.from_iterable([seed] * 8 for seed in seeds if seed.text)
-    draft = speaker.pick(lambda: speaker.around(next(plan, None) or Draft.opening()))
+    draft = speaker.pick(lambda walker: walker.around(next(plan, None) or Draft.opening()))
     return draft, topic.coverage(draft.tokens)

@@ -8,7 +8,6 @@ from markov.lm.blend import Blend
 from markov.lm.speaking.draft import TYPED, Draft
 from markov.lm.speaking.novelty import Novelty
 from markov.lm.speaking.steps import Steps
-from markov.lm.speaking.walker import Walker
 from markov.options import Settings
 from markov.text.kinds import REDACTED
 from markov.text.markup import unmatched
@@ -37,9 +36,7 @@ class Fault(IntEnum):
 
 
 class Critic:
-    def __init__(
-        self, blend: Blend, settings: Settings, novelty: Novelty, steps: Steps, walker: Walker
-    ) -> None:
+    def __init__(self, blend: Blend, settings: Settings, novelty: Novelty, steps: Steps) -> None:
         #: Whether a length was asked for that most messages would miss.
         self.has_length = bool(
             settings.min_words
@@ -55,7 +52,6 @@ class Critic:
         self._settings = settings
         self._novelty = novelty
         self._tokens_per_word = steps.tokens_per_word
-        self._walker = walker
 
     def avoid_echo(self, prompt: str, history: Sequence[str]) -> None:
         """From now on, find fault with repeating the prompt or any earlier turn."""
@@ -64,9 +60,9 @@ class Critic:
         self._said = [self._novelty.words(tokens) for tokens in turns]
         self._heard_runs = set().union(*map(self._runs, self._said[:1] + self._said[-2:]))
 
-    def tidy(self, draft: Draft) -> int:
+    def tidy(self, draft: Draft, *, may_recite: bool = False) -> int:
         """Take out a recital, stray marks and an opening "name:". Returns all faults but COPY."""
-        while self._recites(draft):
+        while not may_recite and self._recites(draft):
             draft.take_back()
         said = [place for place, text in enumerate(draft.texts) if text]
         for place in self._address(draft, said):
@@ -119,15 +115,13 @@ class Critic:
         return opening if named else []
 
     def _is_author(self, name: str) -> bool:
-        ledger = self._blend.corpus.ledger
-        return name in ledger.authors and bool(
-            self._blend.whole.shown[ledger.by_author(name)].any()
-        )
+        ledger, shown = self._blend.corpus.ledger, self._blend.whole.shown
+        return name in ledger.authors and bool((ledger.by_author(name) & shown).any())
 
     def _recites(self, draft: Draft) -> bool:
         """The walk sees only the message that it draws from, and only the text behind it."""
         words = self.words(draft)
-        if self._walker.may_recite or not words:
+        if not self._settings.novelty or not words:
             return False
         drawn = [position for position in draft.positions if position != TYPED]
         return bool(drawn) and self._novelty.recites(

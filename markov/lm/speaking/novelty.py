@@ -1,6 +1,8 @@
 """Telling new text from a copy of what somebody wrote."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -35,6 +37,10 @@ def longest_quote(source: Any, word: Any) -> Any:
     return np.maximum(np.minimum(_SHARE_OF_SOURCE * source, _MANY_WORDS * word), _FEW_WORDS * word)
 
 
+# NumPy is slow on single numbers, and a walk asks about few distinct ones.
+_longest_quote = lru_cache(maxsize=1000)(longest_quote)
+
+
 class Novelty:
     def __init__(self, corpus: Corpus, view: View) -> None:
         self._ledger = corpus.ledger
@@ -56,7 +62,7 @@ class Novelty:
         message = index.owner_at[position]
         source = index.start_of[message + 1] - index.start_of[message] - 2
         first = position - run + 1 if direction == FORWARD else position
-        too_long = run > _FEW_WORDS * word and run > longest_quote(source, word)
+        too_long = run > _longest_quote(source, word)
         # Where only a little of the message is left over, that may be no more than punctuation.
         if too_long or (source - run < _OWN_WORDS and self._is_all_of(message, first, run, word)):
             return not self._is_common(self._view.occurrences(tuple(token_at[first : first + run])))
@@ -66,10 +72,13 @@ class Novelty:
         self, words: list[int], typed: list[int], positions: Iterable[int], word: float
     ) -> bool:
         """Whether `words`, beyond those `typed`, hold all of one person's message at a position."""
-        index = self._index
+        index, kinds, used = self._index, self._kinds.data, set(words)
         for message in {index.owner_at[position] for position in positions}:
             start, end = index.start_of[message], index.start_of[message + 1]
-            if end - start > 2 * len(words) + 4:
+            if end - start > 2 * len(words) + 4 or any(
+                kinds[token] in _WORD_KINDS
+                for token in filterfalse(used.__contains__, index.token_at[start:end])
+            ):
                 continue
             places = self._word_positions(start, end)
             own = [index.token_at[place] for place in places]

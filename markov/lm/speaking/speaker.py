@@ -7,12 +7,11 @@ from markov.errors import BannedError, InputError, NothingToSayError
 from markov.index.arrays import END, START, UNKNOWN
 from markov.lm.blend import Blend
 from markov.lm.predictor import Predictor
-from markov.lm.sampling import is_plain
 from markov.lm.speaking.critic import Critic, Fault
 from markov.lm.speaking.draft import BACKWARD, FORWARD, Draft
 from markov.lm.speaking.novelty import Novelty
 from markov.lm.speaking.steps import Steps
-from markov.lm.speaking.walker import Walker
+from markov.lm.speaking.walker import Leeway, Walker
 from markov.options import Settings
 from markov.text.kinds import Kind
 
@@ -29,6 +28,9 @@ _MORE_FOR_A_LENGTH = 10
 #: With no more messages than this, repeating one is better than breaking off.
 _TINY_BRAIN = 10
 
+#: Makes one draft.
+Attempt = Callable[[Walker], Draft]
+
 
 class Speaker:
     """Made for one request."""
@@ -38,26 +40,18 @@ class Speaker:
         self.settings = settings
         self.steps = Steps(blend, settings, predictor)
         self._tries = _SMOOTHED_TRIES if predictor else _TRIES
-        self._recast = False
-        novelty = Novelty(blend.corpus, blend.whole)
-        self.walker = Walker(blend, settings, self.steps, novelty)
-        self.critic = Critic(blend, settings, novelty, self.steps, self.walker)
+        self._novelty = Novelty(blend.corpus, blend.whole)
+        self.critic = Critic(blend, settings, self._novelty, self.steps)
 
     def generate(self) -> Draft:
-        return self.pick(lambda: self.walker.grow(Draft.opening(), FORWARD))
+        return self.pick(lambda walker: walker.grow(Draft.opening(), FORWARD))
 
     def about(self, words: str) -> Draft:
         """A message with `words` somewhere in it."""
         if not words.strip():
             return self.generate()
         phrase = self._typed(words)
-        return self.pick(lambda: self.around(self._with_stand_ins(phrase)))
-
-    def around(self, middle: Draft) -> Draft:
-        draft = middle.copy()
-        if draft.tokens[0] != START:
-            self.walker.grow(draft, BACKWARD)
-        return draft if draft.tokens[-1] == END else self.walker.grow(draft, FORWARD)
+        return self.pick(lambda walker: walker.around(self._with_stand_ins(phrase, walker.leeway)))
 
     def complete(self, phrase: str) -> Draft:
         """Continue `phrase`, or fill each `___` in it."""
@@ -76,37 +70,32 @@ class Speaker:
         if not open_end:
             parts[-1] = parts[-1] + Draft.typed("", [END])
 
-        def attempt() -> Draft:
-            draft, *rest = map(self._with_stand_ins, parts)
+        def attempt(walker: Walker) -> Draft:
+            draft, *rest = (self._with_stand_ins(part, walker.leeway) for part in parts)
             for part in rest:
-                draft = self._bridge(draft, part)
+                draft = self._bridge(walker, draft, part)
             if open_start:
-                self._extend(draft, BACKWARD)
-            return self._extend(draft, FORWARD) if open_end else draft
+                self._extend(walker, draft, BACKWARD)
+            return self._extend(walker, draft, FORWARD) if open_end else draft
 
         return self.pick(attempt)
 
-    def pick(self, attempt: Callable[[], Draft]) -> Draft:
+    def pick(self, attempt: Attempt) -> Draft:
         """The first draft with no fault, or else the least bad one that may be said at all."""
-        settings, walker = self.settings, self.walker
-        if settings.raw:
-            return attempt()
-        has_length = self.critic.has_length
-        faults, best = self._best_of(
-            attempt, self._tries * (_MORE_FOR_A_LENGTH if has_length else 1)
-        )
+        usual = Leeway(recite=not self.settings.novelty)
+        if self.settings.raw:
+            return attempt(self._walker(usual))
+        has_length, few = self.critic.has_length, self._tries // 4
+        tries = self._tries * (_MORE_FOR_A_LENGTH if has_length else 1)
+        faults, best = self._best_of(attempt, tries, usual)
         if faults >= Fault.COPY:
-            walker.may_skip = True
-            walker.may_recite |= self.blend.whole.messages <= _TINY_BRAIN
-            last_faults, last = self._best_of(attempt, self._tries // 4)
-            walker.may_skip, walker.may_recite = False, not settings.novelty
-            if last_faults < faults:
-                faults, best = last_faults, last
+            is_tiny = self.blend.whole.messages <= _TINY_BRAIN
+            last = self._best_of(attempt, few, Leeway(skip=True, recite=usual.recite or is_tiny))
+            if last[0] < faults:
+                faults, best = last
         if faults >= Fault.FORBIDDEN:
-            # Perhaps the typed words lead only to what cannot be said. Other words may play them.
-            self._recast = True
-            faults, best = self._best_of(attempt, self._tries // 4)
-            self._recast = False
+            # Perhaps the typed words lead only to what cannot be said.
+            faults, best = self._best_of(attempt, few, usual._replace(recast=True))
         if faults >= Fault.FORBIDDEN:
             raise NothingToSayError(
                 "Nothing learned so far makes a text of that length."
@@ -115,28 +104,28 @@ class Speaker:
             )
         return best
 
-    def _best_of(self, attempt: Callable[[], Draft], tries: int) -> tuple[int, Draft]:
-        walker = self.walker
+    def _best_of(self, attempt: Attempt, tries: int, leeway: Leeway) -> tuple[int, Draft]:
+        walker = self._walker(leeway)
         least, best = 2 * Fault.FORBIDDEN, Draft()
         for _ in range(tries):
-            walker.first_step = None
-            draft = attempt()
-            faults = self.critic.tidy(draft)
+            draft = attempt(walker)
+            faults = self.critic.tidy(draft, may_recite=leeway.recite)
             if faults < least and self.critic.is_copy(draft):
                 faults += Fault.COPY
             if faults < least:
                 least, best = faults, draft
             if not faults:
                 break
-            if walker.first_step is not None and not is_plain(self.settings):
-                walker.avoided.add(walker.first_step)
-        walker.avoided.clear()
+            walker.start_over()
         return least, best
 
-    def _extend(self, draft: Draft, direction: int) -> Draft:
+    def _walker(self, leeway: Leeway) -> Walker:
+        return Walker(self.blend, self.settings, self.steps, self._novelty, leeway)
+
+    def _extend(self, walker: Walker, draft: Draft, direction: int) -> Draft:
         """Add at least a word, even beside one that has only ever been at the edge of a message."""
         given, was_cut = len(draft.tokens), draft.cut
-        self.walker.grow(draft, direction, at_least=1)
+        walker.grow(draft, direction, at_least=1)
         if len(draft.tokens) == given and not self.settings.raw:
             opening = self._stand_in(START)
             if direction == FORWARD:
@@ -144,10 +133,10 @@ class Speaker:
             else:
                 draft.tokens[0] = self._stand_in(opening)
             draft.cut = was_cut
-            self.walker.grow(draft, direction, at_least=1)
+            walker.grow(draft, direction, at_least=1)
         return draft
 
-    def _bridge(self, left: Draft, right: Draft) -> Draft:
+    def _bridge(self, walker: Walker, left: Draft, right: Draft) -> Draft:
         """Join two drafts with a few words, grown from the side whose edge is the rarer."""
         view = self.blend.whole
         left_edge, right_edge = left.edge(1, FORWARD), right.edge(1, BACKWARD)
@@ -160,7 +149,7 @@ class Speaker:
             )
 
         growing, direction = (left, FORWARD) if forward else (right, BACKWARD)
-        self.walker.grow(growing, direction, at_least=1, at_most=_GAP_WORDS, until=fits)
+        walker.grow(growing, direction, at_least=1, at_most=_GAP_WORDS, until=fits)
         return left + right
 
     def _typed(self, text: str) -> Draft:
@@ -176,13 +165,13 @@ class Speaker:
         if not self.settings.raw and self.settings.bans.found_in(text):
             raise BannedError
 
-    def _with_stand_ins(self, typed: Draft) -> Draft:
+    def _with_stand_ins(self, typed: Draft, leeway: Leeway) -> Draft:
         """A copy in which an unknown word at either edge is played by a known one."""
         draft = typed.copy()
         for place in {0, len(draft.tokens) - 1}:
             if draft.tokens[place] == UNKNOWN:
                 draft.tokens[place] = self._stand_in(draft.tokens[place - 1] if place else START)
-            elif self._recast and draft.tokens[place] not in (START, END):
+            elif leeway.recast and draft.tokens[place] not in (START, END):
                 draft.tokens[place] = self._stand_in(START)
         return draft
 

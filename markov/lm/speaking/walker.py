@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 from markov.index.arrays import END, START
 from markov.lm.blend import Blend
+from markov.lm.sampling import is_plain
 from markov.lm.speaking.draft import BACKWARD, FORWARD, TYPED, Draft
 from markov.lm.speaking.novelty import Novelty, holds
 from markov.lm.speaking.steps import Steps, boundary
@@ -19,15 +21,27 @@ _RAW_WORDS = 1000
 _BAN_WINDOW = 12
 
 
+class Leeway(NamedTuple):
+    """Last resorts, for when nothing better can be said."""
+
+    #: Pass silently over what cannot be said.
+    skip: bool = False
+    #: Follow one message all the way.
+    recite: bool = False
+    #: Let other words play those that were typed.
+    recast: bool = False
+
+
 class Walker:
-    def __init__(self, blend: Blend, settings: Settings, steps: Steps, novelty: Novelty) -> None:
-        #: Set for a last resort: pass silently over what cannot be said.
-        self.may_skip = False
-        #: Set for a last resort, when there is too little to say anything new.
-        self.may_recite = not settings.novelty
-        #: First steps that led nowhere, which a greedy walk would otherwise take every time.
-        self.avoided: set[int] = set()
-        self.first_step: int | None = None
+    """Made for one round of attempts at a text."""
+
+    def __init__(
+        self, blend: Blend, settings: Settings, steps: Steps, novelty: Novelty, leeway: Leeway
+    ) -> None:
+        self.leeway = leeway
+        # First steps that led nowhere, which a greedy walk would otherwise take every time.
+        self._avoided: set[int] = set()
+        self._first_step: int | None = None
         self._settings = settings
         self._steps = steps
         self._novelty = novelty
@@ -77,6 +91,19 @@ class Walker:
         draft.cut = True
         return draft
 
+    def around(self, middle: Draft) -> Draft:
+        """A copy of `middle`, grown at both ends into a whole message."""
+        draft = middle.copy()
+        if draft.tokens[0] != START:
+            self.grow(draft, BACKWARD)
+        return draft if draft.tokens[-1] == END else self.grow(draft, FORWARD)
+
+    def start_over(self) -> None:
+        """The last attempt was no good."""
+        if self._first_step is not None and not is_plain(self._settings):
+            self._avoided.add(self._first_step)
+        self._first_step = None
+
     def _step(self, draft: Draft, direction: int, *, may_stop: bool) -> bool:
         token_at, form_at = self._index.token_at, self._index.form_at
         for position in self._steps.propose(draft, direction):
@@ -89,10 +116,10 @@ class Walker:
                 text = self._text_if_allowed(draft, position, direction)
             if text is None:
                 continue
-            if self.first_step is None:
-                if token in self.avoided:
+            if self._first_step is None:
+                if token in self._avoided:
                     continue
-                self.first_step = token
+                self._first_step = token
             if direction == BACKWARD:
                 self._respace(draft, position + 1)
             draft.add(token, text, position, direction)
@@ -107,11 +134,11 @@ class Walker:
             # A mention that opens a message only says whom it is for: the rest is whole without it.
             if kind == Kind.MENTION and self._index.token_at[position - 1] == START:
                 return ""
-            return "" if self.may_skip else None
+            return "" if self.leeway.skip else None
         if token in draft.tokens and self._would_loop(draft, token, direction):
             return None
         word = self._steps.tokens_per_word(token)
-        if not self.may_recite and self._novelty.would_recite(draft, position, direction, word):
+        if not self.leeway.recite and self._novelty.would_recite(draft, position, direction, word):
             return None
         if settings.bans:
             before, after = draft.texts[-_BAN_WINDOW:], draft.texts[:_BAN_WINDOW]
