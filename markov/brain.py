@@ -1,7 +1,7 @@
 """`Brain`: a `Model` that is kept in a database, with the same verbs, awaited."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from itertools import islice
 from pathlib import Path
@@ -26,6 +26,7 @@ from markov.text.bans import Bans
 from markov.text.tokeniser import Tokeniser
 
 T = TypeVar("T")
+Progress = Callable[[int], Awaitable[None]]
 
 MAX_NAME_CHARS = 100
 # So little text is quicker to admit on the spot than in a worker thread.
@@ -67,12 +68,12 @@ class Brain:
         messages: Iterable[Message | str] | Message | str,
         *,
         audience: str | None = None,
-        progress: Callable[[int], None] | None = None,
+        progress: Progress | None = None,
     ) -> Learned:
         """Commit messages, in short batches. One that an earlier call gave is not counted again.
 
         `audience` is given to those that come from no Discord channel, even if they were learned
-        before. `progress` is told the size of each batch once it is committed.
+        before. `progress` is awaited with the size of each batch once it is committed.
         """
 
         def with_audience(row: Row, _: object = None) -> Row:
@@ -209,7 +210,7 @@ class Brain:
         given: Iterable[Message | str] | Message | str,
         prepare: Callable[[Row], Row] | None,
         update: Update | None,
-        progress: Callable[[int], None] | None,
+        progress: Progress | None,
     ) -> Learned:
         given = [given] if isinstance(given, Message | str) else given
         few = isinstance(given, list) and len(given) == 1 and len(str(given[0])) < _FEW_CHARS
@@ -224,7 +225,7 @@ class Brain:
             total.add(await self.writer.add(rows, update))
             more = len(rows) == messages.PAGE
             if progress:
-                progress(len(rows))
+                await progress(len(rows))
         return total
 
     async def _pages(self, selection: Selection) -> AsyncIterator[Sequence[Sequence[Any]]]:

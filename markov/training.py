@@ -73,19 +73,24 @@ class _Compiler:
 
     async def expect(self, brain: Brain, messages: int) -> None:
         self._expected += messages
-        # A loaded model catches up by itself, and no other process can see a database in memory.
-        useful = not brain.replica.nbytes and not brain.database.in_memory
-        if self._expected >= _WORTH_A_PROCESS and useful and not self._follower:
-            self._follower = await Follower.start(
-                brain.database, brain.name, brain.replica.tokeniser
-            )
+        # A loaded model catches up by itself.
+        if self._expected >= _WORTH_A_PROCESS and not brain.replica.nbytes and not self._follower:
+            self._follower = await Follower.start(brain.database, brain.replica)
+
+    async def catch_up(self) -> None:
+        if self._follower:
+            await self._follower.catch_up()
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, failure: object, *_: object) -> None:
         if self._follower:
-            await (self._follower.stop() if failure else self._follower.finish())
+            try:
+                if not failure:
+                    await self._follower.finish()
+            finally:
+                await self._follower.close()
         if self.brain and not failure:
             await self.brain.compile()
 
@@ -103,10 +108,11 @@ async def _train_file(
         report.skipped += checked.skipped
         done = 0
 
-        def advance(messages: int) -> None:
+        async def advance(messages: int) -> None:
             nonlocal done
             done += messages
             progress(file.name, done, checked.count)
+            await compiler.catch_up()
 
         if (brain := compiler.brain) is None:
             report.learned, report.preview = checked.count, _preview(checked)

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from typing import Any
 
@@ -89,6 +90,8 @@ def main() -> None:
     sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
     # Imports and batches make many objects and little garbage; collecting often only slows them.
     gc.set_threshold(50_000)
+    # Nothing here multiplies large matrices, and starting idle threads for it takes a while.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Chat is full of characters that a legacy console or a redirected Windows stream lacks.
         sys.stdout.reconfigure(errors="replace")

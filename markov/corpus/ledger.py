@@ -53,6 +53,14 @@ class Batch(NamedTuple):
         columns["time"] = [time and microseconds(time) for time in columns["time"]]
         return cls(**columns, serial=serials)
 
+    def after(self, serial: int) -> "Batch":
+        """The messages with a higher serial, in the order of theirs."""
+        serials = np.asarray(self.serial)
+        rows = serials.argsort()[np.count_nonzero(serials <= serial) :]
+        if np.array_equal(rows, np.arange(len(serials))):
+            return self
+        return Batch._make([column[row] for row in rows.tolist()] for column in self)
+
 
 class Codes(Generic[T]):
     """Numbers for values, in order of first appearance."""

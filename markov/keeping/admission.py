@@ -12,6 +12,7 @@ from markov.store.rows import Row, storable
 from markov.text.secrets import cut_secrets_from_all
 
 _encode = msgspec.msgpack.Encoder().encode
+_WEEK = 7 * 24 * 3600 * 10**6
 
 
 class Admission:
@@ -32,11 +33,17 @@ class Admission:
     def _row(self, message: Message, text: str) -> Row:
         source = None if message.id is None else str(message.id)
         time = None if message.time is None else microseconds(message.time)
-        # The text is hashed after the cut, or the hash of a forgotten message would be a way to
-        # guess its password. Changing what is hashed would make stored messages look new.
-        known_by = _encode((source, message.channel, message.author, time, text))
+        if is_discord_id(message.id):
+            identity = int(str(source))
+        else:
+            # The text is hashed after the cut, or the hash of a forgotten message would be a way to
+            # guess its password. Changing what is hashed would make stored messages look new.
+            digest = self._digest(_encode((source, message.channel, message.author, time, text)))
+            # Led by its week, a file's messages lie together in the database's index, as Discord's
+            # do. Scattered, they take twice as long to insert, and ever longer as the index grows.
+            identity = ~(digest >> 1 if time is None else time // _WEEK % 256 << 55 | digest >> 9)
         return Row(
-            int(str(source)) if is_discord_id(message.id) else self._identity(known_by),
+            identity,
             source,
             message.channel,
             message.parent,
@@ -48,12 +55,11 @@ class Admission:
             text,
         )
 
-    def _identity(self, known_by: bytes) -> int:
-        """A negative hash, so that it is no Discord id, of a message and which occurrence it is."""
+    def _digest(self, known_by: bytes) -> int:
+        """A 64-bit hash of a message and of which occurrence of it this is."""
         digest = xxhash.xxh3_64_intdigest(known_by)
         if digest in self._seen:
             self._repeats[digest] += 1
-            digest = xxhash.xxh3_64_intdigest(known_by, seed=self._repeats[digest])
-        else:
-            self._seen.add(digest)
-        return ~(digest >> 1)
+            return xxhash.xxh3_64_intdigest(known_by, seed=self._repeats[digest])
+        self._seen.add(digest)
+        return digest

@@ -2,16 +2,19 @@
 
 import asyncio
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from markov.corpus.change import Change
 from markov.corpus.corpus import Corpus
 from markov.corpus.packing import unpack
 from markov.errors import UnreadableFileError
 from markov.index.suffixes import sort_suffixes
-from markov.keeping.replica import Replica, replay, unlearn
+from markov.keeping.changes import changes
+from markov.keeping.replica import Replica
 from markov.store import brains, indexes, messages
 from markov.store.database import Database
 
@@ -25,8 +28,9 @@ async def index_problem(database: Database, replica: Replica) -> str | None:
         if not parts:
             return None
         removed = await messages.removed(connection, head.id, revision, head.revision)
-        while rows := await messages.added(connection, head.id, fresh.ledger.last_serial, revision):
-            await asyncio.to_thread(replay, fresh, rows)
+        indexed = head._replace(revision=revision, removed_at=0)
+        async for change in changes(lambda: nullcontext(connection), indexed, 0):
+            await asyncio.to_thread(change.apply_to, fresh)
 
     def compare() -> str | None:
         try:
@@ -34,7 +38,7 @@ async def index_problem(database: Database, replica: Replica) -> str | None:
         except UnreadableFileError:
             return "Its index is damaged."
         in_order = np.array_equal(stored.index.base, sort_suffixes(stored.index.tokens))
-        unlearn(stored, removed)
+        Change(removed=removed).apply_to(stored)
         same = all(map(np.array_equal, _contents(stored), _contents(fresh)))
         fits = same and in_order and revision <= head.revision
         return None if fits else "Its index does not match its messages."

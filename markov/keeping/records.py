@@ -6,11 +6,10 @@ from contextlib import asynccontextmanager
 from typing import TypeVar
 
 import msgspec
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from markov.errors import InputError
 from markov.store import brains, records
-from markov.store.database import Database
+from markov.store.database import Connection, Database
 from markov.text.bans import MAX_BANS, normalise_ban
 
 T = TypeVar("T")
@@ -60,6 +59,6 @@ class Records:
         return {key: msgspec.json.decode(value, type=of_type) for key, value in values.items()}
 
     @asynccontextmanager
-    async def _writing(self) -> AsyncIterator[tuple[AsyncConnection, brains.Head]]:
+    async def _writing(self) -> AsyncIterator[tuple[Connection, brains.Head]]:
         async with self._database.writing(self._name) as connection:
             yield connection, await brains.head_for_writing(connection, self._name)

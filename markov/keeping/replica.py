@@ -3,20 +3,17 @@
 import asyncio
 import logging
 import threading
-from bisect import bisect_right
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
-from operator import itemgetter
 from typing import Any, TypeVar
 
 from markov.corpus.corpus import Corpus
-from markov.corpus.ledger import Batch
 from markov.corpus.packing import MAGIC, pack, unpack
 from markov.errors import InputError, MarkovError, StoreError, UnreadableFileError
+from markov.keeping.changes import changes
 from markov.model import Model
-from markov.store import brains, indexes, messages, records
+from markov.store import brains, indexes, records
 from markov.store.database import Database
-from markov.store.rows import Row
 from markov.text.bans import Bans
 from markov.text.tokeniser import RULES_VERSION, Tokeniser
 
@@ -86,6 +83,17 @@ class Replica:
         await self.settle()  # A question may have started one meanwhile.
         await asyncio.shield(self._start(self._merge_beside_questions()))
 
+    async def store(self, data: bytes, revision: int) -> None:
+        """Keep a packed corpus that holds what the brain did at `revision`."""
+        try:
+            async with self._database.writing(self.name) as connection:
+                head = await brains.head_for_writing(connection, self.name)
+                if revision <= head.revision:
+                    await indexes.save(connection, head, self.variant, revision, data)
+        except StoreError as error:
+            # Only the speed of the next start depends on it.
+            log.warning("The index of brain %s was not stored. %s", self.name, error)
+
     async def drop_index(self) -> None:
         """Delete the stored index, so that the next load compiles the messages afresh."""
         async with self._database.writing(self.name) as connection:
@@ -121,17 +129,8 @@ class Replica:
         self, corpus: Corpus, since: int, head: brains.Head, work: Callable[..., Awaitable[None]]
     ) -> int:
         """Replay what was written after `since`, and return the revision that `corpus` is at."""
-        after, more = since, head.revision > since
-        while more:
-            async with self._database.reading() as connection:
-                rows = await messages.added(connection, head.id, after, head.revision)
-            await work(replay, corpus, rows)
-            if more := len(rows) == messages.PAGE:
-                after = rows[-1][-1]
-        if head.removed_at > since and len(corpus.ledger):
-            async with self._database.reading() as connection:
-                serials = await messages.removed(connection, head.id, since, head.revision)
-            await work(unlearn, corpus, serials)
+        async for change in changes(self._database.reading, head, since):
+            await work(change.apply_to, corpus)
         return max(since, head.revision)
 
     async def _load(self, brain: int) -> tuple[Model, int]:
@@ -153,7 +152,7 @@ class Replica:
         await self._work(model.merge)
         data = await self._work(pack, model.corpus)
         # The answer need not wait for its turn to write, which an erasure can hold for long.
-        self._start(self._store(data, self._revision))
+        self._start(self.store(data, self._revision))
         return model
 
     def _start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
@@ -186,19 +185,9 @@ class Replica:
                 self._model, self._revision = successor, reached
             # Or the old model would stay in memory for as long as the write has to wait.
             del model, snapshot
-            await self._store(data, revision)
+            await self.store(data, revision)
         except StoreError as error:
             log.warning("The index of brain %s was not merged. %s", self.name, error)
-
-    async def _store(self, data: bytes, revision: int) -> None:
-        try:
-            async with self._database.writing(self.name) as connection:
-                head = await brains.head_for_writing(connection, self.name)
-                if revision <= head.revision:
-                    await indexes.save(connection, head, self.variant, revision, data)
-        except StoreError as error:
-            # Only the speed of the next start depends on it.
-            log.warning("The index of brain %s was not stored. %s", self.name, error)
 
     async def _work(self, function: Callable[..., T], *arguments: Any) -> T:
         def alone() -> T:
@@ -206,15 +195,3 @@ class Replica:
                 return function(*arguments)
 
         return await asyncio.to_thread(alone)
-
-
-def replay(corpus: Corpus, rows: Sequence[Sequence[Any]]) -> None:
-    # A catch-up that was cancelled halfway has added some of these already.
-    new = rows[bisect_right(rows, corpus.ledger.last_serial, key=itemgetter(-1)) :]
-    if new:
-        columns = dict(zip((*Row._fields, "serial"), zip(*new, strict=True), strict=True))
-        corpus.add_batch(Batch(*(columns[name] for name in Batch._fields)))
-
-
-def unlearn(corpus: Corpus, serials: Sequence[int]) -> None:
-    corpus.remove(corpus.ledger.with_serials(serials))

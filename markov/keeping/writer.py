@@ -4,12 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy.ext.asyncio import AsyncConnection
-
 from markov.message import is_discord_id
 from markov.selection import Selection
 from markov.store import brains, messages, records
-from markov.store.database import Database
+from markov.store.database import Connection, Database
 from markov.store.rows import Row
 
 #: Given a stored row and the same message seen again, returns the row to keep.
@@ -89,7 +87,7 @@ class Writer:
 
     async def _remove(
         self,
-        connection: AsyncConnection,
+        connection: Connection,
         head: brains.Head,
         which: Selection | Sequence[int],
         *,
@@ -102,7 +100,7 @@ class Writer:
             await brains.set_revisions(connection, head.id, revision=revision, removed_at=revision)
         return removed
 
-    async def _write(self, connection: AsyncConnection, requests: list[_Request]) -> list[Learned]:
+    async def _write(self, connection: Connection, requests: list[_Request]) -> list[Learned]:
         head = await brains.head_for_writing(connection, self._name)
         identities = [row.identity for request in requests for row in request.rows]
         stored = await messages.with_identities(connection, head.id, identities)
@@ -118,8 +116,9 @@ class Writer:
             await self._remove(connection, head, replaced, for_good=False)
             revision += 1
         if new := [row for row in batch.changed.values() if row]:
-            await messages.add(connection, head.id, revision, new)
-            await brains.set_revisions(connection, head.id, revision=revision + len(new))
+            serials = range(revision + 1, revision + 1 + len(new))
+            await messages.add(connection, head.id, serials, new)
+            await brains.set_revisions(connection, head.id, revision=serials[-1])
         return outcomes
 
 

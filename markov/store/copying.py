@@ -4,8 +4,6 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from markov.selection import Selection
 from markov.store import brains, indexes, messages, records
-from markov.store.dialects.bulk import insert_rows
-from markov.store.tables import messages as message_table
 
 _EVERYTHING = Selection(everything=True)
 
@@ -25,8 +23,8 @@ async def copy_brain(source: AsyncConnection, target: AsyncConnection, name: str
 
     after = copied = 0
     while page := await messages.page(source, old.id, after, _EVERYTHING):
-        rows = [(new.id, row[-1] + shift, *row[:-1]) for row in page]
-        await insert_rows(target, message_table, rows)
+        serials = [row[-1] + shift for row in page]
+        await messages.add(target, new.id, serials, [row[:-1] for row in page])
         after, copied = page[-1][-1], copied + len(page)
     async for identities in messages.all_barred(source, old.id):
         await messages.bar(target, new.id, identities)

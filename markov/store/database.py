@@ -2,8 +2,8 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, nullcontext
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from pathlib import Path
 
 from sqlalchemy import exc
@@ -12,6 +12,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from markov.errors import StoreError
 from markov.store import schema
 from markov.store.dialects import backend_for
+
+#: What queries run on. Outside this package, a connection is only passed along.
+Connection = AsyncConnection
+Connect = Callable[[], AbstractAsyncContextManager[Connection]]
 
 
 class Database:

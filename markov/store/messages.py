@@ -1,6 +1,7 @@
 """Queries on messages, on the log of their removal, and on what must not be learned again."""
 
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
+from functools import cache
 from operator import itemgetter
 from typing import Any, get_type_hints
 
@@ -25,7 +26,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from markov.message import is_discord_id, microseconds, plain_id, serial_in
 from markov.selection import Selection
-from markov.store.dialects.bulk import Values, as_json, insert_rows, one_of
+from markov.store.dialects.bulk import Values, as_json, as_json_columns, insert_columns, one_of
 from markov.store.rows import Row
 from markov.store.tables import forgotten, messages, removals, without_nul
 
@@ -34,10 +35,8 @@ PAGE = 5000
 
 _COLUMNS = select(*(messages.c[name] for name in Row._fields), messages.c.serial)
 _ROWS = _COLUMNS.where(messages.c.brain == bindparam("brain"))
-_NO_BRACKETS = str.maketrans("", "", "[]")
 _SAME_TABLE = messages.alias()
 _PAGE = _ROWS.where(messages.c.serial > bindparam("after")).order_by(messages.c.serial).limit(PAGE)
-_PAGE_UP_TO = as_json(_PAGE.where(messages.c.serial <= bindparam("last")))
 # Not strict, because SQLite gives a boolean as a number.
 _FIELDS = (*get_type_hints(Row).values(), int)
 _decode_rows = msgspec.json.Decoder(list[tuple[_FIELDS]], strict=False).decode  # type: ignore[valid-type]
@@ -54,18 +53,25 @@ def _has_identity(
 _WITH_IDENTITIES = as_json(
     _COLUMNS.where(_has_identity(messages, bindparam("brain"), bindparam("identities")))
 )
-_BARRED = as_json(
-    select(forgotten.c.identity).where(
-        forgotten.c.brain == bindparam("brain"),
-        one_of(forgotten.c.identity, bindparam("identities")),
-    )
+_BARRED = as_json_columns([forgotten.c.identity]).where(
+    forgotten.c.brain == bindparam("brain"), one_of(forgotten.c.identity, bindparam("identities"))
 )
 
 
-async def add(connection: AsyncConnection, brain: int, after: int, rows: Sequence[Row]) -> None:
-    """Insert `rows` with the serials that follow `after`."""
-    values = [(brain, serial, *row) for serial, row in enumerate(rows, after + 1)]
-    await insert_rows(connection, messages, values)
+@cache
+def _added(columns: tuple[str, ...]) -> Select[*tuple[str, ...]]:
+    return as_json_columns(messages.c[columns]).where(
+        messages.c.brain == bindparam("brain"),
+        messages.c.serial > bindparam("after"),
+        messages.c.serial <= bindparam("last"),
+    )
+
+
+async def add(
+    connection: AsyncConnection, brain: int, serials: Sequence[int], rows: Sequence[Sequence[Any]]
+) -> None:
+    columns = dict(zip(Row._fields, zip(*rows, strict=True), strict=True))
+    await insert_columns(connection, messages, brain=[brain] * len(rows), serial=serials, **columns)
 
 
 async def with_identities(
@@ -77,10 +83,11 @@ async def with_identities(
 
 
 async def added(
-    connection: AsyncConnection, brain: int, after: int, last: int
-) -> Sequence[Sequence[Any]]:
-    """A page of the rows added between two revisions, each followed by its serial."""
-    return await _rows(connection, _PAGE_UP_TO, brain=brain, after=after, last=last)
+    connection: AsyncConnection, brain: int, after: int, last: int, columns: tuple[str, ...]
+) -> Sequence[str]:
+    """The rows added between two revisions, as a JSON list for each of `columns`."""
+    between = {"brain": brain, "after": after, "last": last}
+    return tuple((await connection.execute(_added(columns), between)).one())
 
 
 async def page(
@@ -127,10 +134,10 @@ async def remove(
 
 async def removed(connection: AsyncConnection, brain: int, after: int, last: int) -> list[int]:
     """The serials that were removed between two revisions."""
-    query = select(removals.c.serial).where(
+    query = as_json_columns([removals.c.serial]).where(
         removals.c.brain == brain, removals.c.revision > after, removals.c.revision <= last
     )
-    return await _numbers(connection, as_json(query))
+    return await _numbers(connection, query)
 
 
 async def barred(connection: AsyncConnection, brain: int, identities: Sequence[int]) -> set[int]:
@@ -142,14 +149,14 @@ async def all_barred(connection: AsyncConnection, brain: int) -> AsyncIterator[l
     """In pages."""
     identity = forgotten.c.identity
     query = first = select(identity).where(forgotten.c.brain == brain).order_by(identity)
-    while identities := await _numbers(connection, as_json(query.limit(PAGE))):
+    while identities := await _numbers(connection, as_json_columns(query.limit(PAGE).subquery().c)):
         yield identities
         query = first.where(identity > max(identities))
 
 
 async def bar(connection: AsyncConnection, brain: int, identities: Collection[int]) -> None:
     if new := set(identities) - await barred(connection, brain, list(identities)):
-        await insert_rows(connection, forgotten, [(brain, identity) for identity in new])
+        await insert_columns(connection, forgotten, brain=[brain] * len(new), identity=list(new))
 
 
 async def unbar_all(connection: AsyncConnection, brain: int) -> None:
@@ -164,11 +171,10 @@ async def _rows(
 
 
 async def _numbers(
-    connection: AsyncConnection, query: Select[str], **parameters: object
+    connection: AsyncConnection, query: Select[*tuple[str, ...]], **parameters: object
 ) -> list[int]:
-    encoded = (await connection.execute(query, parameters)).scalar_one()
-    # Flattened as text: a list for each of a million numbers would stall the event loop.
-    return msgspec.json.decode(f"[{encoded.translate(_NO_BRACKETS)}]", type=list[int])
+    [encoded] = (await connection.execute(query, parameters)).one()
+    return msgspec.json.decode(encoded, type=list[int])
 
 
 def _conditions(brain: int, selection: Selection) -> Iterator[ColumnElement[bool]]:

@@ -4,8 +4,9 @@ SQLite's driver gives up the GIL for each statement and each row, and beside a b
 milliseconds to get it back. So many rows travel as one.
 """
 
-from collections.abc import Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from sqlalchemy import (
@@ -37,29 +38,36 @@ def one_of(target: ColumnElement[Any], values: Values) -> ColumnElement[bool]:
 
 def as_json(query: Select[*tuple[Any, ...]]) -> Select[str]:
     """The result of `query` as one value: a JSON array of arrays, in no promised order."""
-    return select(_JsonRows(*query.subquery().c))
+    return select(_JsonColumn(_JsonRow(*query.subquery().c)))
 
 
-async def insert_rows(
-    connection: AsyncConnection, table: Table, rows: Sequence[Sequence[Any]]
+def as_json_columns(columns: Iterable[ColumnElement[Any]]) -> Select[*tuple[str, ...]]:
+    """One row, with a JSON array for each column. They have the same order, but no promised one."""
+    return select(*map(_JsonColumn, columns))
+
+
+async def insert_columns(
+    connection: AsyncConnection, table: Table, **columns: Sequence[Any]
 ) -> None:
-    """Insert rows that have every column of `table`, in order."""
-    into = f"INTO {table.name} ({','.join(table.c.keys())})"
+    """Insert rows, given as one sequence of values for each column."""
+    # SQLite's driver is five times slower to bind None or a boolean than a number.
+    columns = {name: c for name, c in columns.items() if c.count(None) < len(c)}
+    into = f"INTO {table.name} ({','.join(columns)})"
     if connection.dialect.name == "postgresql":
-        types = [column.type.compile(connection.dialect) for column in table.c]
+        types = [table.c[name].type.compile(connection.dialect) for name in columns]
         arrays = ",".join(f"${number}::{name}[]" for number, name in enumerate(types, 1))
-        columns = tuple(zip(*rows, strict=True))
-        await connection.exec_driver_sql(f"INSERT {into} SELECT * FROM unnest({arrays})", [columns])
+        lists = tuple(map(list, columns.values()))
+        await connection.exec_driver_sql(f"INSERT {into} SELECT * FROM unnest({arrays})", [lists])
         return
-    by_size: dict[int, list[tuple[Any, ...]]] = {}
-    for start in range(0, len(rows), _ROWS_PER_STATEMENT):
-        part = rows[start : start + _ROWS_PER_STATEMENT]
-        by_size.setdefault(len(part), []).append(tuple(chain.from_iterable(part)))
-    marks = ",".join("?" * len(table.c))
+    plain = (map(int, c) if type(c[0]) is bool else c for c in columns.values())
+    values, by_size = chain.from_iterable(zip(*plain, strict=True)), defaultdict(list)
+    while part := tuple(islice(values, _ROWS_PER_STATEMENT * len(columns))):
+        by_size[len(part) // len(columns)].append(part)
+    marks = ",".join("?" * len(columns))
     for size, parameters in by_size.items():
         # A failure rolls the whole transaction back, so OR FAIL can spare each statement a journal.
-        values = ",".join([f"({marks})"] * size)
-        await connection.exec_driver_sql(f"INSERT OR FAIL {into} VALUES {values}", parameters)
+        rows = ",".join([f"({marks})"] * size)
+        await connection.exec_driver_sql(f"INSERT OR FAIL {into} VALUES {rows}", parameters)
 
 
 class _OneOf(FunctionElement[bool]):
@@ -70,17 +78,23 @@ class _OneOf(FunctionElement[bool]):
     }
 
 
-class _JsonRows(FunctionElement[str]):
+class _JsonColumn(FunctionElement[str]):
     inherit_cache = True
     type = Text()
     forms = {  # noqa: RUF012
-        "sqlite": "json_group_array(json_array({all}))",
-        "postgresql": "coalesce(json_agg(json_build_array({all})), '[]')::text",
+        "sqlite": "json_group_array({})",
+        "postgresql": "coalesce(json_agg({}), '[]')::text",
     }
 
 
+class _JsonRow(FunctionElement[Any]):
+    inherit_cache = True
+    forms = {"sqlite": "json_array({all})", "postgresql": "json_build_array({all})"}  # noqa: RUF012
+
+
 @compiles(_OneOf)
-@compiles(_JsonRows)
-def _compile(element: _OneOf | _JsonRows, compiler: SQLCompiler, **how: Any) -> str:
+@compiles(_JsonColumn)
+@compiles(_JsonRow)
+def _compile(element: _OneOf | _JsonColumn | _JsonRow, compiler: SQLCompiler, **how: Any) -> str:
     arguments = [compiler.process(clause, **how) for clause in element.clauses]
     return element.forms[compiler.dialect.name].format(*arguments, all=", ".join(arguments))
