@@ -193,7 +193,7 @@ class Model:
         orders = [orders] if isinstance(orders, int) else orders
         smoothings = [smoothings] if isinstance(smoothings, str) else smoothings
         runs = evaluation.runs(settings, orders, smoothings, self.corpus.tokeniser.unit)
-        return list(evaluation.evaluate(self._blend(settings), messages, runs))
+        return evaluation.evaluate(self._blend(settings), messages, runs)
 
     def arpa(self, **options: Unpack[Options]) -> Iterator[str]:
         """The text of an ARPA file, in pieces: `file.writelines(model.arpa(order=3))`."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from bot.cli import fields
 from bot.cli.options import MODEL, TEXT, json_option, library_options, source_options
 from bot.cli.output import emit_json
 from bot.cli.sources import Source, texts_from
@@ -39,7 +40,7 @@ def score(
     scores = model.score_all(texts, by_token=not brief, **options)
     if as_json:
         for result in scores:
-            emit_json({**vars(result), "tokens": [token._asdict() for token in result.tokens]})
+            emit_json(fields.of_score(result))
         return
     if brief:
         sys.stdout.writelines(f"{result.perplexity:.4f}\n" for result in scores)

@@ -83,7 +83,7 @@ class Corpus:
         """
         self.vocabulary.release()
         if not self._forgotten_positions:
-            return Corpus(self.vocabulary, Index(self.index.tokens, self.index.forms), self.ledger)
+            return Corpus(self.vocabulary, self.index.merged(), self.ledger)
         forms = self.index.forms[self.index.spread(self.ledger.rows["live"])]
         vocabulary, forms = self.vocabulary.reduced_to(forms)
         tokens = vocabulary.token_of[forms]
@@ -92,8 +92,7 @@ class Corpus:
 
     def snapshot(self) -> "Corpus":
         """A copy that another thread can merge while this one goes on learning."""
-        index = Index(self.index.tokens, self.index.forms, self.index.base)
-        return Corpus(self.vocabulary.copy(), index, self.ledger.copy())
+        return Corpus(self.vocabulary.copy(), self.index.copy(), self.ledger.copy())
 
     def view(self, scope: Scope = EVERYTHING) -> View:
         """Every question is asked of a view. This is the one place that decides what it shows."""

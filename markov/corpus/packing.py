@@ -74,7 +74,7 @@ def pack(corpus: Corpus) -> bytes:
         {name: _pack_array(array) for name, array in ledger.rows.arrays().items()},
     )
     body = msgspec.msgpack.encode(packed)
-    return MAGIC + xxhash.xxh3_64_digest(body) + body
+    return b"".join([MAGIC, xxhash.xxh3_64_digest(body), body])
 
 
 def unpack(data: bytes, tokeniser: Tokeniser | None = None) -> Corpus:

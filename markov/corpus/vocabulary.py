@@ -4,7 +4,7 @@ import weakref
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import compress
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -84,7 +84,14 @@ class Vocabulary:
 
     def look_up_texts(self, texts: Iterable[str]) -> Ints:
         """The token ids of `texts`, each between START and END. It learns nothing."""
-        return _Chunks(self, Vocabulary.look_up).encode(texts)
+        if self.tokeniser != Tokeniser(pretokenized=True):
+            return _Chunks(self, Vocabulary.look_up).encode(texts)
+        # Each chunk is a token as it stands.
+        ids: list[int] = []
+        find = self._token_ids.get
+        for text in texts:
+            ids += START, *map(find, self.tokeniser.chunks(text), repeat(UNKNOWN)), END
+        return np.array(ids, np.int32)
 
     def look_up(self, forms: Iterable[str]) -> list[int]:
         """The token ids of `forms`, with UNKNOWN for those never learned."""

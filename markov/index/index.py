@@ -1,5 +1,6 @@
 """The token arrays and their suffix array: where every context, of any length, occurs."""
 
+import copy
 from bisect import bisect_left, bisect_right
 
 import numpy as np
@@ -43,6 +44,21 @@ class Index:
         """Add whole messages. They are sorted when the next question needs them."""
         self._positions.append(token=tokens, form=forms, owner=self._number(tokens))
         self._refresh()
+
+    def copy(self) -> "Index":
+        """It shares the arrays, whose entries never change. Appending to it will replace them."""
+        other = copy.copy(self)
+        other._starts = Columns(self._starts.arrays())
+        other._positions = Columns(self._positions.arrays())
+        other._refresh()
+        return other
+
+    def merged(self) -> "Index":
+        """A copy with every position in its base."""
+        other = self.copy()
+        other.base, other._delta = sort_suffixes(self.tokens), np.empty(0, np.int32)
+        other._refresh()
+        return other
 
     @property
     def delta(self) -> Ints:

@@ -19,7 +19,8 @@ def sort_suffixes(tokens: Ints) -> Ints:
     """
     suffixes, first = _by_first_token(tokens)
     rank, slots = np.empty(len(tokens), np.int32), np.arange(len(tokens), dtype=np.int32)
-    rank[suffixes] = np.maximum.accumulate(slots * first)
+    for part in _whole_groups(first):
+        rank[suffixes[part]] = np.maximum.accumulate(slots[part] * first[part])
     depth = 1
     while (tied := ~(first & np.append(first[1:], True))).any():
         slots, first = slots[tied], first[tied]

@@ -8,11 +8,10 @@ import xxhash
 
 from markov.errors import InputError
 from markov.message import Message, as_message, is_discord_id, microseconds
-from markov.store.rows import Row, storable
+from markov.store.rows import Row, hashed_identity, storable
 from markov.text.secrets import cut_secrets_from_all
 
 _encode = msgspec.msgpack.Encoder().encode
-_WEEK = 7 * 24 * 3600 * 10**6
 
 
 class Admission:
@@ -39,9 +38,7 @@ class Admission:
             # The text is hashed after the cut, or the hash of a forgotten message would be a way to
             # guess its password. Changing what is hashed would make stored messages look new.
             digest = self._digest(_encode((source, message.channel, message.author, time, text)))
-            # Led by its week, a file's messages lie together in the database's index, as Discord's
-            # do. Scattered, they take twice as long to insert, and ever longer as the index grows.
-            identity = ~(digest >> 1 if time is None else time // _WEEK % 256 << 55 | digest >> 9)
+            identity = hashed_identity(digest, time)
         return Row(
             identity,
             source,

@@ -1,6 +1,7 @@
 """Comparing orders and smoothings on text that the model has not learned."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -46,9 +47,7 @@ def runs(
     ]
 
 
-def evaluate(
-    blend: Blend, test: Sequence[Message], runs: Sequence[Settings]
-) -> Iterator[Evaluation]:
+def evaluate(blend: Blend, test: Sequence[Message], runs: Sequence[Settings]) -> list[Evaluation]:
     """One result for each of `runs`, which differ only in order and smoothing."""
     if len(blend.views) > 1:
         raise InputError("evaluate compares models of one text, so it takes neither like nor mix.")
@@ -69,7 +68,7 @@ def evaluate(
     reach = asked - message_starts(tokens)[asked] + boundaries
     levels = count_ngrams(view, max(run.order or 1 for run in runs), token_ids, boundaries)
 
-    for run in runs:
+    def measure(run: Settings) -> Evaluation:
         model = ngram_model(corpus, view, run)
         model.compile(token_ids, up_to(levels, model.order))
         if run.smoothing == "adaptive":
@@ -82,7 +81,7 @@ def evaluate(
             guessed, best = asked, guesses(model, tokens, token_ids)[asked]
         right = best == tokens[guessed, None]
         probability = probability[asked]
-        yield Evaluation(
+        return Evaluation(
             order=model.order,
             smoothing=str(run.smoothing),
             perplexity=_perplexity(probability),
@@ -96,10 +95,16 @@ def evaluate(
             guessed=len(guessed),
         )
 
+    if not boundaries or any(run.smoothing == "adaptive" for run in runs):
+        return list(map(measure, runs))
+    # These runs only read `levels` and never ask the view, so they can share two cores.
+    with ThreadPoolExecutor(2) as threads:
+        return list(threads.map(measure, runs))
+
 
 def _perplexity(probability: Floats) -> float:
     with np.errstate(divide="ignore"):
-        return perplexity(float(np.log10(probability).sum()), len(probability))
+        return float(perplexity(-np.log10(probability).mean()))
 
 
 def _evenly_spaced(positions: Ints, most: int) -> Ints:

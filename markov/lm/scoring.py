@@ -1,6 +1,5 @@
 """The perplexity of a text, and how it compares with that of the messages learned."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from weakref import WeakKeyDictionary
 
@@ -34,26 +33,21 @@ def score(
     prediction = predictor.predict(tokens)
     logs, counts = log10_totals(tokens, prediction.probability, boundaries=settings.boundaries)
     reference = _calibration(predictor)
-    ranks = reference.searchsorted(-logs / np.maximum(counts, 1), "left")
+    surprise = -logs / np.maximum(counts, 1)
+    percentiles = [None] * len(texts)
+    if len(reference):
+        percentiles = (100 * reference.searchsorted(surprise, "left") / len(reference)).tolist()
     details: Iterable[list[TokenScore]] = ([] for _ in texts)
     if by_token:
-        details = _token_scores(blend.corpus.tokeniser, texts, tokens, prediction)
-    return [
-        Score(
-            perplexity(log, count),
-            log,
-            100 * rank / len(reference) if len(reference) else None,
-            scored[:count],
-        )
-        for log, count, rank, scored in zip(
-            logs.tolist(), counts.tolist(), ranks.tolist(), details, strict=True
-        )
-    ]
+        scored = _token_scores(blend.corpus.tokeniser, texts, tokens, prediction)
+        details = (each[:count] for each, count in zip(scored, counts.tolist(), strict=True))
+    return list(map(Score, perplexity(surprise).tolist(), logs.tolist(), percentiles, details))
 
 
-def perplexity(log10_probability: float, tokens: int) -> float:
-    exponent = -log10_probability / max(tokens, 1)
-    return float(10**exponent) if exponent < 308 else math.inf
+def perplexity(surprise: Floats) -> Floats:
+    """From the mean of -log10 P over a text's tokens."""
+    with np.errstate(over="ignore"):
+        return 10**surprise
 
 
 def log10_totals(tokens: Ints, probability: Floats, *, boundaries: bool) -> tuple[Floats, Ints]:

@@ -37,7 +37,10 @@ class Database:
             await database._prepare(create)
             yield database
         finally:
-            await database._engine.dispose()
+            await database.close()
+
+    async def close(self) -> None:
+        await self._engine.dispose()
 
     def turn(self, brain: str = "") -> asyncio.Lock:
         """Held to write to that brain."""

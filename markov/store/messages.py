@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from functools import cache
+from itertools import compress
 from operator import itemgetter
 from typing import Any, get_type_hints
 
@@ -14,6 +15,7 @@ from sqlalchemy import (
     Select,
     and_,
     bindparam,
+    case,
     delete,
     false,
     func,
@@ -27,7 +29,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from markov.message import is_discord_id, microseconds, plain_id, serial_in
 from markov.selection import Selection
 from markov.store.dialects.bulk import Values, as_json, as_json_columns, insert_columns, one_of
-from markov.store.rows import Row
+from markov.store.rows import LEAD, Row, barred_as
 from markov.store.tables import forgotten, messages, removals, without_nul
 
 #: How many messages are read or written at a time. It bounds memory, and how long a lock is held.
@@ -35,6 +37,9 @@ PAGE = 5000
 
 _COLUMNS = select(*(messages.c[name] for name in Row._fields), messages.c.serial)
 _ROWS = _COLUMNS.where(messages.c.brain == bindparam("brain"))
+_BARRED_AS = messages.c.identity.bitwise_or(
+    case((messages.c.identity < 0, literal(LEAD, BigInteger)), else_=0)
+)
 _SAME_TABLE = messages.alias()
 _PAGE = _ROWS.where(messages.c.serial > bindparam("after")).order_by(messages.c.serial).limit(PAGE)
 # Not strict, because SQLite gives a boolean as a number.
@@ -127,7 +132,8 @@ async def remove(
     log = select(messages.c.brain, literal(revision, BigInteger), messages.c.serial).where(picked)
     await connection.execute(insert(removals).from_select(removals.c.keys(), log))
     if for_good:
-        identities = select(messages.c.brain, messages.c.identity).where(picked)
+        identities = select(messages.c.brain, _BARRED_AS).where(picked)
+        identities = identities.suffix_with("ON CONFLICT DO NOTHING")
         await connection.execute(insert(forgotten).from_select(forgotten.c.keys(), identities))
     return (await connection.execute(delete(messages).where(picked))).rowcount
 
@@ -142,7 +148,9 @@ async def removed(connection: AsyncConnection, brain: int, after: int, last: int
 
 async def barred(connection: AsyncConnection, brain: int, identities: Sequence[int]) -> set[int]:
     """Those of `identities` that must not be learned again."""
-    return set(await _numbers(connection, _BARRED, brain=brain, identities=identities))
+    keys = list(map(barred_as, identities))
+    found = set(await _numbers(connection, _BARRED, brain=brain, identities=keys))
+    return set(compress(identities, map(found.__contains__, keys)))
 
 
 async def all_barred(connection: AsyncConnection, brain: int) -> AsyncIterator[list[int]]:

@@ -8,6 +8,9 @@ import msgspec
 from markov.message import Message, plain_id, time_at
 from markov.store.tables import without_nul
 
+#: The eight bits after the sign of a hashed identity.
+LEAD = 255 << 55
+
 
 class Row(NamedTuple):
     identity: int
@@ -20,6 +23,21 @@ class Row(NamedTuple):
     reply_to: str | None
     attachments: bool
     text: str
+
+
+def hashed_identity(digest: int, time: int | None) -> int:
+    """Negative, so that it is no Discord id. With a time, its `LEAD` counts spans of about a week.
+
+    That puts a file's messages together in the database's index, as Discord's ids do. Scattered,
+    they take twice as long to insert, and ever longer as the index grows.
+    """
+    identity = ~(digest >> 1)
+    return identity if time is None else (identity | LEAD) - ((time >> 39 & 255) << 55)
+
+
+def barred_as(identity: int) -> int:
+    """What is kept of a forgotten message. A hash loses its lead, which tells when it was said."""
+    return identity | LEAD if identity < 0 else identity
 
 
 def storable(rows: list[Row]) -> list[Row]:

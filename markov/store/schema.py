@@ -25,11 +25,11 @@ def needs_upgrade(connection: Connection, name: str, may_be_new: bool) -> bool:
     return bool(version != VERSION)
 
 
-def upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, version: str = VERSION) -> None:
     """Run the migrations that are due, inside the caller's transaction."""
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(files("markov.migrations")).replace("%", "%%"))
-    command.upgrade(config, "head")
+    command.upgrade(config, version)

@@ -14,7 +14,7 @@ from sqlalchemy import (
 )
 
 #: The newest migration. Knowing it here spares an up-to-date database the cost of loading Alembic.
-VERSION = "0001"
+VERSION = "0002"
 VERSION_TABLE = "markov_version"
 
 metadata = MetaData()
@@ -82,7 +82,7 @@ removals = Table(
     sqlite_with_rowid=False,
 )
 
-# Messages that must not be learned again.
+# Messages that must not be learned again, as `rows.barred_as` gives them.
 forgotten = Table(
     "forgotten",
     metadata,

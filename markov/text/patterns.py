@@ -53,9 +53,13 @@ _TOKENS = {
 }
 _FLAGS = regex.VERBOSE | regex.DOTALL | regex.VERSION1
 
+# The commonest glyphs start nothing else, and trying them first halves the time for Japanese.
+_ORDER = r"(?=[ぁ-ゖ一-鿿]) \X", *_TOKENS.values()
+
 #: A token with the white space before it.
 FORM = regex.compile(
-    r"[\s\x1c-\x1f]*+(?:" + "|".join(f"(?:{p}\n)" for p in _TOKENS.values()) + ")", _FLAGS
+    r"[\s\x1c-\x1f]*+(?:" + "|".join(f"(?:{p}\n)" for p in _ORDER) + ")",
+    _FLAGS,
 )
 #: A whole token; the name of the group that matched is its kind.
 TOKEN = regex.compile("|".join(f"(?P<{k.name}>{p}\n)" for k, p in _TOKENS.items()), _FLAGS)

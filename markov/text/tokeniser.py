@@ -8,7 +8,7 @@ been seen before, so a reader can split each distinct one once.
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from types import ModuleType
 from typing import Literal
 
@@ -96,7 +96,7 @@ class Tokeniser:
         match = _patterns().TOKEN.fullmatch(surface)
         return Kind[match.lastgroup] if match else Kind.WORD
 
-    @property
+    @cached_property
     def _is_exact(self) -> bool:
         return self.pretokenized or self.split is not None
 

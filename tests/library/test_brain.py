@@ -64,13 +64,13 @@ async def test_a_discord_message_is_known_by_its_id_alone_and_others_by_all_they
     assert (again.learned, again.duplicates) == (1, 1)
 
 
-async def test_identities_never_change(brain):
-    """If they did, every file that users have trained on would count a second time."""
+async def test_identities_change_only_with_a_migration(brain):
+    """Otherwise every file that users have trained on would count a second time."""
     time = datetime(2026, 1, 1, tzinfo=UTC)
     await brain.learn([Message("hello", id=1, channel="c", author="a", time=time)] * 2)
     async with brain.database.reading() as connection:
         rows = await connection.exec_driver_sql("SELECT identity FROM messages ORDER BY serial")
-    assert rows.scalars().all() == [-8382452389573030816, -3433729537525404287]
+    assert rows.scalars().all() == [-5139860657866273696, -5127082997416710783]
 
 
 async def test_every_field_is_kept(brain):

@@ -14,6 +14,7 @@ from sqlalchemy import make_url
 from markov import Brain, Message, StoreError
 from markov.store import tables
 from markov.store.dialects import backend
+from tests import first_schema
 from tests.chatter import chatter
 from tests.databases import run_on_server
 
@@ -38,6 +39,15 @@ async def test_the_migrations_build_the_schema_that_the_code_expects(location):
 
     async with Brain.open(location) as brain, brain.database.reading() as connection:
         await connection.run_sync(compare)
+
+
+async def test_a_database_of_the_first_schema_keeps_what_it_learned_and_forgot(location):
+    await first_schema.create(location)
+    async with Brain.open(location) as brain:
+        assert [message async for message in brain.messages()] == first_schema.KEPT
+        again = await brain.learn([*first_schema.KEPT, *first_schema.FORGOTTEN])
+        assert (again.learned, again.duplicates) == (0, len(first_schema.KEPT))
+        assert again.skipped == {"forgotten": len(first_schema.FORGOTTEN)}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such permissions")

@@ -15,6 +15,7 @@ import msgspec
 from markov import Brain, Model, training
 from markov.keeping.checkup import index_problem
 from markov.store import messages as message_queries
+from tests import first_schema
 from tests.chatter import bytes_on_disk, chatter
 
 MESSAGES = [
@@ -42,6 +43,19 @@ class Job:
 
 
 class Migration(Job):
+    result = first_schema.KEPT
+
+    async def prepare(self, location):
+        await first_schema.create(location)
+
+    async def run(self, brain, acknowledge):
+        assert not (await brain.learn(first_schema.KEPT + first_schema.FORGOTTEN)).learned
+
+    def check(self, stored, acknowledged):
+        assert stored == self.result
+
+
+class Creation(Job):
     result = []  # noqa: RUF012
 
 
@@ -106,7 +120,7 @@ class Forget(Job):
         assert stored in [[m for m in MESSAGES if m.author not in gone] for gone in possible]
 
 
-JOBS = [Import(), History(), Merge(), Forget(), Migration()]
+JOBS = [Import(), History(), Merge(), Forget(), Migration(), Creation()]
 
 
 def kill_during(job, location, seconds):
