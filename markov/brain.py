@@ -16,7 +16,7 @@ from markov.keeping.replica import Replica
 from markov.keeping.writer import Learned, Update, Writer
 from markov.message import Message, is_discord_id
 from markov.model import Model
-from markov.options import Options
+from markov.options import Options, Settings
 from markov.results import Candidates, Ngram, Score, Stats, Utterance
 from markov.selection import Criteria, Selection
 from markov.store import brains, messages, records
@@ -202,7 +202,9 @@ class Brain:
         answer = await self.ask(question)
         if verb in (Model.next, Model.score):
             # These fit a smoothing to their view, which takes seconds on a large brain.
-            self.replica.warm_up = lambda model: model.next("", top=1, **options)
+            settings = Settings(**options)
+            key = verb, *settings.weighted_scopes(), settings.smoothing, settings.order
+            self.replica.keep_warm(key, lambda model: verb(model, "", **own, **options))
         return answer
 
     async def _write(

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Hashable
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 # Measured on brains that had answered each kind of question: caches weigh as much as the corpus.
 _WITH_CACHES = 2
 _AT_LEAST_BYTES = 200_000
+# Each takes seconds on a large brain, and holds its merge up for that long.
+_MOST_WARM_UPS = 4
 
 
 class Replica:
@@ -37,8 +39,7 @@ class Replica:
         #: Names the stored index. One made under other rules is never loaded.
         self.variant = f"{MAGIC[-1]}.{RULES_VERSION} {tokeniser.unit} {[int(f) for f in flags]}"
         self.after_use: Callable[[], None] = lambda: None
-        #: Done once to the next merged model before it takes over, so that nobody waits for it.
-        self.warm_up: Callable[[Model], object] | None = None
+        self._warm_ups: dict[Hashable, Callable[[Model], object]] = {}
         self._database = database
         self.tokeniser = tokeniser
         self._model: Model | None = None
@@ -68,9 +69,12 @@ class Replica:
             finally:
                 self.after_use()
 
-    async def catch_up(self) -> None:
-        async with self._turn:
-            await self._caught_up()
+    def keep_warm(self, key: Hashable, question: Callable[[Model], object]) -> None:
+        """Ask this of the next merged model before it takes over, so that nobody waits for it."""
+        self._warm_ups.pop(key, None)
+        self._warm_ups[key] = question
+        if len(self._warm_ups) > _MOST_WARM_UPS:
+            del self._warm_ups[next(iter(self._warm_ups))]
 
     async def compile(self) -> None:
         """Store an index of all that is committed, so that the next load has nothing to replay."""
@@ -108,7 +112,7 @@ class Replica:
     def unload(self) -> None:
         """Free the model's memory, unless it is in use."""
         if not self._turn.locked() and not self._merging:
-            self._model = self.warm_up = None
+            self._model, self._warm_ups = None, {}
 
     async def _caught_up(self) -> Model:
         async with self._database.reading() as connection:
@@ -173,14 +177,8 @@ class Replica:
                 snapshot = await self._work(model.corpus.snapshot)
             merged = await asyncio.to_thread(snapshot.merged)
             data = await asyncio.to_thread(pack, merged)
-            # What was written meanwhile is replayed now, while the old model still answers.
-            async with self._database.reading() as connection:
-                head = await brains.head(connection, self.name)
-            reached = await self._follow(merged, revision, head, asyncio.to_thread)
-            successor, warm_up, self.warm_up = Model.from_corpus(merged), self.warm_up, None
-            if warm_up:
-                with suppress(MarkovError):
-                    await asyncio.to_thread(warm_up, successor)
+            successor = Model.from_corpus(merged)
+            reached = await self._prepare(successor, revision)
             async with self._turn:
                 self._model, self._revision = successor, reached
             # Or the old model would stay in memory for as long as the write has to wait.
@@ -188,6 +186,19 @@ class Replica:
             await self.store(data, revision)
         except StoreError as error:
             log.warning("The index of brain %s was not merged. %s", self.name, error)
+
+    async def _prepare(self, successor: Model, revision: int) -> int:
+        """Bring a merged model up to date while the old one still answers. Returns its revision."""
+        questions, self._warm_ups = list(self._warm_ups.values()), {}
+        # The first round fits. The second makes the tables that a changed model answers from.
+        for asked in (questions, questions, []):
+            async with self._database.reading() as connection:
+                head = await brains.head(connection, self.name)
+            revision = await self._follow(successor.corpus, revision, head, asyncio.to_thread)
+            for question in asked:
+                with suppress(MarkovError):
+                    await asyncio.to_thread(question, successor)
+        return revision
 
     async def _work(self, function: Callable[..., T], *arguments: Any) -> T:
         def alone() -> T:

@@ -11,6 +11,7 @@ import pytest
 
 from markov import Brain, Brains, EmptyModelError, InputError, Message, Model, Tokeniser, training
 from markov.corpus.vocabulary import Vocabulary
+from markov.keeping.checkup import index_problem
 from tests.chatter import FIRST_DISCORD_ID, SAMPLE, chatter, sample
 
 
@@ -246,6 +247,28 @@ async def test_a_second_process_can_compile_an_import(brain, monkeypatch):
     report = await training.train(brain, [SAMPLE])
     assert report.learned == len(sample())
     assert not brain.replica.nbytes, "the importing process had to compile it"
+    assert await brain.generate(seed=1) == Model.from_texts(sample()).generate(seed=1)
+
+
+async def test_the_second_process_starts_from_the_stored_index(brain, monkeypatch):
+    monkeypatch.setattr(training, "_WORTH_A_PROCESS", 1)
+    earlier = chatter(30)
+    await brain.learn(earlier[:20])
+    await brain.compile()
+    brain.replica.unload()
+    await brain.learn(earlier[20:])
+    await brain.forget(message=[earlier[0].id, earlier[25].id])
+    await training.train(brain, [SAMPLE])
+    assert not brain.replica.nbytes, "the importing process had to compile it"
+    assert await index_problem(brain.database, brain.replica) is None
+    assert (await brain.stats()).messages == len(sample()) + 28
+
+
+@pytest.mark.parametrize("program", ["false", "no-such-program"])
+async def test_an_import_outlives_its_second_process(brain, monkeypatch, program):
+    monkeypatch.setattr(training, "_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(sys, "executable", program)
+    assert (await training.train(brain, [SAMPLE])).learned == len(sample())
     assert await brain.generate(seed=1) == Model.from_texts(sample()).generate(seed=1)
 
 
