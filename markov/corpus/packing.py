@@ -74,6 +74,7 @@ def pack(corpus: Corpus) -> bytes:
         {name: _pack_array(array) for name, array in ledger.rows.arrays().items()},
     )
     body = msgspec.msgpack.encode(packed)
+    del packed
     return b"".join([MAGIC, xxhash.xxh3_64_digest(body), body])
 
 

@@ -63,6 +63,8 @@ def count_ngrams(view: View, order: int, token_ids: int, boundaries: bool = True
             numbers = np.cumsum(first, dtype=np.int32) - 1
             number_at, contexts = np.empty(len(index), np.int32), len(rows)
             number_at[positions] = numbers
+    if order > 1:
+        view.keep_unigrams(levels[0].table)
     return levels if boundaries else _without_boundaries(levels, token_ids)
 
 

@@ -93,11 +93,12 @@ class View:
         if self.index.count(context) <= times:
             return False
         # A common context is nearly always settled by its first few occurrences.
-        shown, owner_at = self._shown_at, self.index.owner_at
-        first = self.index.few_positions(context, times + _FEW)
-        return sum([shown[owner_at[at]] for at in first]) > times or (
-            len(self.occurrences(context)) > times
-        )
+        shown, owner_at, seen = self._shown_at, self.index.owner_at, 0
+        for position in self.index.few_positions(context, times + _FEW):
+            seen += shown[owner_at[position]]
+            if seen > times:
+                return True
+        return len(self.occurrences(context)) > times
 
     def table(self, context: Context) -> Table:
         """The tokens that follow `context`."""
@@ -109,6 +110,10 @@ class View:
             lambda: self._count(context),
             lambda table, change: self._updated_table(context, table, change),
         )
+
+    def keep_unigrams(self, table: Table) -> None:
+        """Take `table(())` from somebody who has counted it anyway."""
+        self._memory.get("table", (), lambda: table)
 
     def table_before(self, context: Context) -> Table:
         """The tokens that precede `context`."""
