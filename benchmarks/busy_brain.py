@@ -14,7 +14,8 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from benchmarks.loading import chat, command, ticks, watched, write_chat
+from benchmarks.loading import command, ticks, watched
+from benchmarks.made_up import chat, write_chat
 from benchmarks.measuring import resident_megabytes, run
 from bot.pauses import keep_pauses_short
 from markov import Brain, training
@@ -75,9 +76,9 @@ def main() -> None:
     keep_pauses_short()
     with tempfile.TemporaryDirectory() as folder:
         location = arguments.db or f"{folder}/brain.db"
-        history = write_chat(Path(folder, "history.jsonl"), arguments.messages, seed=0)
-        upload = write_chat(Path(folder, "upload.jsonl"), arguments.messages // 10, seed=1)
-        trained = run("-m", "bot.cli", "train", history, "--db", location)
+        history = write_chat(Path(folder, "history.jsonl"), chat(seed=0), arguments.messages)
+        upload = write_chat(Path(folder, "upload.jsonl"), chat(seed=1), arguments.messages // 10)
+        trained = run("bot.cli", "train", history, "--db", location)
         print(f"train: {trained.seconds:.0f} s, peak {trained.peak_megabytes:.0f} MB", flush=True)
         asyncio.run(measure(location, upload, arguments.seconds))
 

@@ -3,7 +3,7 @@
     pip install ".[bench]"                # markovify, nltk
     pip install kenlm                     # optional; needs a C++ compiler
     pip install --no-deps cobe && pip install pystemmer irc      # optional
-    python benchmarks/compare.py CORPUS [--only WORD ...]
+    python -m benchmarks.compare CORPUS [--only WORD ...]
 
 CORPUS is anything that `markov train` reads. Each contender runs in a fresh process, one at a time.
 """
@@ -18,11 +18,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
-from measuring import Run, run, short
 
+from benchmarks.measuring import Run, run, short
 from markov.importers import read_messages
 
-HERE = Path(__file__).parent
+OURS, PEERS = "benchmarks.ours", "benchmarks.peers"
 # The last messages are kept back, as the prompts, the new messages and the text to score.
 HELD_BACK = 0.05
 
@@ -41,7 +41,7 @@ def jobs(work: Path) -> list[Job]:
     database, train, test = work / "ours.db", work / "train.jsonl", work / "test.jsonl"
 
     def markov(*arguments: object) -> Run:
-        return run("-m", "bot.cli", *arguments)
+        return run("bot.cli", *arguments)
 
     def middle(once: Callable[[], Run]) -> Run:
         return sorted(once() for _ in range(3))[1]
@@ -52,17 +52,17 @@ def jobs(work: Path) -> list[Job]:
 
     @cache
     def peer_learn(peer: str) -> Run:
-        once = partial(run, HERE / "peers.py", f"{peer}_learn", work)
+        once = partial(run, PEERS, f"{peer}_learn", work)
         return once() if peer == "cobe" else middle(once)  # cobe takes minutes.
 
     def ours(job: str) -> Callable[[], float]:
-        return lambda: ours_learn() and float(run(HERE / "ours.py", job, work).output)
+        return lambda: ours_learn() and float(run(OURS, job, work).output)
 
     def peer(name: str, job: str) -> Callable[[], float]:
         def measure() -> float:
             if name in ("markovify", "cobe"):
                 peer_learn(name)
-            return float(run(HERE / "peers.py", f"{name}_{job}", work).output)
+            return float(run(PEERS, f"{name}_{job}", work).output)
 
         return measure
 
@@ -78,7 +78,7 @@ def jobs(work: Path) -> list[Job]:
 
     def markovify_cold() -> float:
         peer_learn("markovify")
-        return median_seconds(lambda: run(HERE / "peers.py", "markovify_cold", work))
+        return median_seconds(lambda: run(PEERS, "markovify_cold", work))
 
     def megabytes(name: str, made_by: Callable[[], Run]) -> Callable[[], float]:
         return lambda: made_by() and (work / name).stat().st_size / 1e6
@@ -139,7 +139,7 @@ def jobs(work: Path) -> list[Job]:
             1,
             "s",
             lambda: median_seconds(lambda: markov("evaluate", train, test, *orders)),
-            lambda: median_seconds(lambda: run(HERE / "peers.py", "markovify_build", work)),
+            lambda: median_seconds(lambda: run(PEERS, "markovify_build", work)),
         ),
     ]
 

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import loading
+from benchmarks.made_up import chat_like
 from bot.pauses import keep_pauses_short
 from markov.importers import read_messages
 from markov.message import Message
@@ -106,11 +107,11 @@ async def restricted(scene: Scene, texts: list[str]) -> None:
 
 
 async def busy(scene: Scene, texts: list[str], size: int) -> None:
-    """A large brain, made of the corpus over and over, under each kind of heavy work."""
+    """A large brain, made from the corpus, under each kind of heavy work."""
     await scene.set("learn", on=True)
     channel = str(scene.general.id)
-    numbered = zip(range(size), itertools.cycle(texts))
-    await scene.brain.learn(Message(text, n, channel, str(n % 997)) for n, text in numbered)
+    made_up = itertools.islice(chat_like(list(map(Message, texts))), size)
+    await scene.brain.learn(Message(m.text, m.id, channel, str(m.id % 997)) for m in made_up)
     await scene.brain.compile()
     print(f"A brain of {size:,} messages")
     async with watched("first of each command"):

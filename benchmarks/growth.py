@@ -1,54 +1,26 @@
 """How time and memory grow with ten times the messages.
 
-    python benchmarks/growth.py CORPUS [--messages 3000000]
+    python -m benchmarks.growth CORPUS [--messages 3000000]
 
-The messages are made from CORPUS, but are no copies of it: each joins the start of one message to
-the end of another, and half of its rare words are respelled, so the vocabulary keeps growing.
+The messages are made from CORPUS, but are no copies of it: the vocabulary keeps growing.
 """
 
 import argparse
-import asyncio
-import random
 import tempfile
-from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
-import msgspec
-from measuring import mean_milliseconds, run, short, spread
-
-from markov import Brain, Message, Model
+from benchmarks.made_up import chat_like, write_chat
+from benchmarks.measuring import load, mean_milliseconds, run, short, spread
+from markov import Message
 from markov.importers import read_messages
-
-COMMON_WORDS = 5000
-# Each stretch of this many messages has rare words and authors of its own.
-ERA = 50_000
-
-
-def endless(corpus: list[Message]) -> Iterator[Message]:
-    rng, lines = random.Random(0), [message.text.split() for message in corpus]
-    common = dict(Counter(word for line in lines for word in line).most_common(COMMON_WORDS))
-    for number in range(10**9):
-        model, era = corpus[number % len(corpus)], number // ERA
-        head, tail = lines[number % len(corpus)], rng.choice(lines)
-        words = head[: (len(head) + 1) // 2] + tail[len(tail) // 2 :]
-        text = " ".join(w if w in common or rng.random() < 0.5 else f"e{era}{w}" for w in words)
-        yield Message(text, number, model.channel, f"{model.author}-{era}", model.time)
-
-
-async def load(database: Path) -> Model:
-    async with Brain.open(database) as brain:
-        return await brain.ask(lambda model, _: model)
 
 
 def measure(corpus: list[Message], size: int, folder: Path) -> dict[str, float]:
-    file, database = folder / "messages.jsonl", folder / f"{size}.db"
-    with file.open("wb") as output:
-        output.writelines(msgspec.json.encode(m) + b"\n" for m in islice(endless(corpus), size))
-    learning = run("-m", "bot.cli", "train", file, "--db", database)
-    cold = run("-m", "bot.cli", "generate", "--db", database)
-    model, prompts = asyncio.run(load(database)), [m.text for m in spread(corpus, 400)]
+    file = write_chat(folder / "messages.jsonl", chat_like(corpus), size)
+    database = folder / f"{size}.db"
+    learning = run("bot.cli", "train", file, "--db", database)
+    cold = run("bot.cli", "generate", "--db", database)
+    model, prompts = load(database), [m.text for m in spread(corpus, 400)]
     figures = {
         "vocabulary": len(model.corpus.vocabulary),
         "learn, s": learning.seconds,

@@ -1,6 +1,6 @@
 """Times each import format at two sizes, and measures its peak memory.
 
-python benchmarks/importers.py [--megabytes 5 50] [--format dce-json]
+python -m benchmarks.importers [--megabytes 5 50] [--format dce-json]
 """
 
 import argparse

@@ -1,47 +1,15 @@
-"""What the load benchmarks share: made-up chat, a bot's commands, and a watch on the event loop."""
+"""What the load benchmarks share: a bot's commands, and a watch on the event loop."""
 
 import asyncio
 import itertools
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime
-from pathlib import Path
 
-import msgspec
 import numpy as np
 
-from markov import Brain, Message
-
-_SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvwz" for vowel in "aeiou"]
-_ids = itertools.count(10**18)
-
-
-def word(rank: int) -> str:
-    rest, last = divmod(rank, len(_SYLLABLES))
-    return (word(rest) if rest else "") + _SYLLABLES[last]
-
-
-def chat(seed: int) -> Iterator[Message]:
-    """Endless messages of 11 words on average. Zipf's law keeps the vocabulary growing."""
-    rng, common = np.random.default_rng(seed), [word(rank) for rank in range(500)]
-    while True:
-        ranks = rng.zipf(1.3, rng.integers(2, 21)).tolist()
-        yield Message(
-            " ".join([common[rank] if rank < 500 else word(rank % 10**9) for rank in ranks]),
-            next(_ids),
-            channel=str(10**17 + ranks[0] % 20),
-            author=str(2 * 10**17 + ranks[1] % 5000),
-            time=datetime.now(UTC),
-        )
-
-
-def write_chat(file: Path, count: int, seed: int) -> Path:
-    with file.open("wb") as lines:
-        lines.writelines(
-            msgspec.json.encode(m) + b"\n" for m in itertools.islice(chat(seed), count)
-        )
-    return file
+from benchmarks.made_up import word
+from markov import Brain
 
 
 async def command(brain: Brain, number: int) -> float:

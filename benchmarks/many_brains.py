@@ -15,7 +15,8 @@ from collections import deque
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.loading import chat, command, ticks, watched, write_chat
+from benchmarks.loading import command, ticks, watched
+from benchmarks.made_up import chat, write_chat
 from benchmarks.measuring import resident_megabytes
 from bot.pauses import keep_pauses_short
 from markov import Brain, Brains, training
@@ -84,7 +85,7 @@ async def measure(arguments: argparse.Namespace, folder: Path) -> None:
             f"{time.perf_counter() - start:.0f} s: {memory(brains, everyone)}"
         )
         small = everyone[len(everyone) // 10 :]
-        upload = await asyncio.to_thread(write_chat, folder / "upload.jsonl", IMPORTED, 1)
+        upload = await asyncio.to_thread(write_chat, folder / "upload.jsonl", chat(1), IMPORTED)
         await ask_until("small brains alone", small, asyncio.ensure_future(asyncio.sleep(10)))
         importing = asyncio.ensure_future(training.train(brains["importer"], [upload]))
         await ask_until(f"beside an import of {IMPORTED:,}", small, importing)

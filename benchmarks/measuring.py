@@ -7,7 +7,11 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+# The peers' processes load this module too, and must not pay for our imports.
+if TYPE_CHECKING:
+    from markov import Model
 
 
 class Run(NamedTuple):
@@ -17,14 +21,14 @@ class Run(NamedTuple):
     output: str
 
 
-def run(*arguments: object) -> Run:
-    """Run Python with these arguments."""
+def run(module: str, *arguments: object) -> Run:
+    """Run a module in a new Python."""
     import psutil
 
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as remarks:
         start, peak = time.perf_counter(), 0
         process = psutil.Popen(
-            [sys.executable, *map(str, arguments)], stdout=output, stderr=remarks
+            [sys.executable, "-m", module, *map(str, arguments)], stdout=output, stderr=remarks
         )
         family, polls = [process], 0
         while process.poll() is None:
@@ -49,6 +53,19 @@ def mean_milliseconds(call: Callable[[Any], object], inputs: Iterable[Any]) -> f
     return (time.perf_counter() - start) / len(inputs) * 1000
 
 
+def load(database: Path) -> "Model":
+    """The model of a stored brain."""
+    import asyncio
+
+    from markov import Brain
+
+    async def opened() -> "Model":
+        async with Brain.open(database) as brain:
+            return await brain.ask(lambda model, _: model)
+
+    return asyncio.run(opened())
+
+
 def resident_megabytes() -> float:
     import psutil
 
@@ -69,5 +86,5 @@ def short(number: float) -> str:
 
 
 def run_job(jobs: dict[str, Any]) -> None:
-    """The entry point of a contender: `python FILE JOB FOLDER` prints the job's figure."""
+    """The entry point of a contender: `python -m MODULE JOB FOLDER` prints the job's figure."""
     print(jobs[sys.argv[1]](Path(sys.argv[2])))

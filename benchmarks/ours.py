@@ -3,44 +3,35 @@
 import asyncio
 import time
 
-from measuring import mean_milliseconds, resident_megabytes, run_job, spread, texts
-
+from benchmarks.measuring import load, mean_milliseconds, resident_megabytes, run_job, spread, texts
 from markov import Brain, Model, Tokeniser
 from markov.importers import read_messages
 
 
-def _loaded(work):
-    async def load():
-        async with Brain.open(work / "ours.db") as brain:
-            return await brain.ask(lambda model, _: model)
-
-    return asyncio.run(load())
-
-
 def memory(work):
-    before, model = resident_megabytes(), _loaded(work)
+    before, model = resident_megabytes(), load(work / "ours.db")
     model.generate()
     return resident_megabytes() - before
 
 
 def sentence(work):
-    model = _loaded(work)
+    model = load(work / "ours.db")
     return mean_milliseconds(lambda _: model.generate(), range(2000))
 
 
 def reply(work):
-    return mean_milliseconds(_loaded(work).reply, spread(texts(work, "test"), 200))
+    return mean_milliseconds(load(work / "ours.db").reply, spread(texts(work, "test"), 200))
 
 
 def learn_one(work):
-    model = _loaded(work)
+    model = load(work / "ours.db")
     return mean_milliseconds(
         lambda text: (model.learn(text), model.generate()), spread(texts(work, "test"), 200)
     )
 
 
 def forget_one(work):
-    model = _loaded(work)
+    model = load(work / "ours.db")
     ids = [model.corpus.ledger.id_of(n) for n in spread(range(len(model.corpus.ledger)), 200)]
     return mean_milliseconds(lambda id: (model.forget(message=id), model.generate()), ids)
 

@@ -1,6 +1,6 @@
 """The peers' side of compare.py, each used as its own documentation recommends."""
 
-from measuring import mean_milliseconds, resident_megabytes, run_job, spread, texts
+from benchmarks.measuring import mean_milliseconds, resident_megabytes, run_job, spread, texts
 
 
 def _chain(lines):

@@ -1,26 +1,18 @@
 """How many messages of a corpus have something cut as a secret, by kind, and how long that takes.
 
-    python benchmarks/secrets_cut.py chat.jsonl.xz [--show]
+    python -m benchmarks.secrets_cut CORPUS [--show]
 
-The corpus is JSON Lines with a `text` field, plain or compressed with xz. `--show` prints what was
-cut, so that false positives can be counted.
+`--show` prints what was cut, so that false positives can be counted.
 """
 
 import argparse
-import json
-import lzma
 import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from markov.importers import read_messages
 from markov.text.secrets import RULES, cut_secrets_from_all
-
-
-def read_texts(path: Path) -> list[str]:
-    opener = lzma.open if path.suffix == ".xz" else open
-    with opener(path, "rt", encoding="utf-8") as lines:
-        return [json.loads(line)["text"] for line in lines if line.strip()]
 
 
 def cuts_in(text: str) -> Iterator[tuple[str, str]]:
@@ -38,7 +30,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--show", action="store_true", help="print an excerpt of each cut")
     arguments = parser.parse_args()
-    texts = read_texts(arguments.corpus)
+    texts = [message.text for message in read_messages(arguments.corpus)]
     if not texts:
         parser.error("the corpus has no messages")
 

@@ -1,9 +1,10 @@
 """Times every question with every kind of option, to find whatever is slow.
 
-    python benchmarks/width.py CORPUS...
+    python -m benchmarks.width CORPUS...
 
 It prints a table for each corpus: milliseconds a call through the library, once warm, and in
-brackets the seconds that the whole command takes. benchmarks/discord_server.py does Discord.
+brackets the seconds that the whole command takes. Then it times the other commands.
+`benchmarks.discord_server` does Discord.
 """
 
 import argparse
@@ -15,8 +16,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from measuring import run, spread
-
+from benchmarks.measuring import run, spread
 from markov import Brain, Message, Tokeniser
 from markov.importers import read_messages
 from markov.options import SMOOTHINGS
@@ -36,7 +36,26 @@ def variants(messages: list[Message]) -> dict[str, dict[str, Any]]:
         **({"like": {"like": author}} if author else {}),
         "about a word seen once": {"about": rare},
         "by character": {"unit": "char"},
+        **{f"by character, {name}": {"unit": "char", "smoothing": name} for name in SMOOTHINGS},
     }
+
+
+def other_commands(corpus: str, folder: Path) -> list[list[object]]:
+    """The last one changes the brain."""
+    return [
+        ["--help"],
+        ["tokens", "hello there"],
+        ["brains"],
+        ["stats"],
+        ["ngrams"],
+        ["export", "--format", "jsonl", "-o", folder / "out.jsonl"],
+        ["export", "--format", "arpa", "-o", folder / "out.arpa"],
+        ["evaluate", corpus],
+        ["evaluate", "--smoothing", "adaptive", corpus],
+        ["backup", folder / "backup.db"],
+        ["doctor"],
+        ["forget", "--yes", "--phrase", "thanks"],
+    ]
 
 
 async def through_library(database: Path, verb: str, texts: list[str], **options: Any) -> float:
@@ -61,7 +80,7 @@ def cell(database: Path, verb: str, texts: list[str], options: dict[str, Any]) -
         return ""
     warm = asyncio.run(through_library(database, verb, texts, **options))
     flags = itertools.chain.from_iterable((f"--{name}", value) for name, value in options.items())
-    whole = run("-m", "bot.cli", verb, "--db", database, *flags, "--", *arguments(verb, texts[0]))
+    whole = run("bot.cli", verb, "--db", database, *flags, "--", *arguments(verb, texts[0]))
     return f"{warm:.1f} ({whole.seconds:.1f})"
 
 
@@ -73,7 +92,7 @@ def main() -> None:
         texts = [message.text for message in spread(messages, CALLS + 1)]
         with tempfile.TemporaryDirectory() as folder:
             database = Path(folder, "brain.db")
-            seconds = run("-m", "bot.cli", "train", corpus, "--db", database).seconds
+            seconds = run("bot.cli", "train", corpus, "--db", database).seconds
             print(
                 f"\n{Path(corpus).name}: {len(messages):,} messages, learned in {seconds:.1f} s\n"
             )
@@ -81,6 +100,10 @@ def main() -> None:
             for name, options in variants(messages).items():
                 cells = [cell(database, verb, texts, options) for verb in VERBS]
                 print(f"| {name} |", " | ".join(cells), "|", flush=True)
+            print()
+            for command in other_commands(corpus, Path(folder)):
+                seconds = run("bot.cli", *command, "--db", database).seconds
+                print(f"{' '.join(map(str, command[:3]))}: {seconds:.2f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -44,8 +44,8 @@ class Memory:
         self._steps.append((came, gone))
         self._changed.append(self._changed[-1] + positions)
         self._since = {}
-        if len(self._steps) > _MOST_STEPS:
-            self._drop_steps(_MOST_STEPS // 2)
+        if len(self._steps) > _MOST_STEPS or self._is_too_far_back(0, len(self._index)):
+            self._drop_steps((len(self._steps) + 1) // 2)
 
     def current(self, name: str, context: Context) -> Any:
         """The answer if it is remembered and up to date, else None."""
@@ -68,12 +68,16 @@ class Memory:
                 self._size = 0
             self._size += size if context else 0
             answer = compute()
-        elif (self._changed[-1] - self._changed[step]) * _CATCH_UP_COST > size:
+        elif self._is_too_far_back(step, size):
             answer = compute()
         elif step < len(self._steps) and len((change := self._change(step, context)).positions):
             answer = update(cast(T, answer), change) if update else compute()
         self._answers[name, context] = len(self._steps), answer
         return cast(T, answer)
+
+    def _is_too_far_back(self, step: int, size: int) -> bool:
+        """Whether counting `size` positions afresh beats catching up from `step`."""
+        return (self._changed[-1] - self._changed[step]) * _CATCH_UP_COST > size
 
     def _drop_steps(self, count: int) -> None:
         """Forget the oldest steps, and the answers that would need them to catch up."""

@@ -126,7 +126,7 @@ async def test_writers_on_many_connections_commit_in_order(location):
     async with Brain.open(location) as reader:
         writers = asyncio.gather(*map(write, range(4)))
         while not writers.done():
-            await reader.replica.catch_up()
+            await reader.ask(lambda *_: None)
         await writers
         assert (await reader.stats()).messages == 60
 
