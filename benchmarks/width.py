@@ -43,7 +43,6 @@ def variants(messages: list[Message]) -> dict[str, dict[str, Any]]:
 def other_commands(corpus: str, folder: Path) -> list[list[object]]:
     """The last one changes the brain."""
     return [
-        ["--help"],
         ["tokens", "hello there"],
         ["brains"],
         ["stats"],
@@ -101,6 +100,7 @@ def main() -> None:
                 cells = [cell(database, verb, texts, options) for verb in VERBS]
                 print(f"| {name} |", " | ".join(cells), "|", flush=True)
             print()
+            print(f"--help: {run('bot.cli', '--help').seconds:.2f} s")
             for command in other_commands(corpus, Path(folder)):
                 seconds = run("bot.cli", *command, "--db", database).seconds
                 print(f"{' '.join(map(str, command[:3]))}: {seconds:.2f} s", flush=True)

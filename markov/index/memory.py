@@ -11,6 +11,7 @@ from markov.index.index import Index
 T = TypeVar("T")
 
 _MOST_ANSWERS = 20_000
+_BYTES_A_POSITION = 12
 _MOST_STEPS = 5000
 # Catching up with one position costs about as much as counting this many afresh.
 _CATCH_UP_COST = 4
@@ -33,7 +34,7 @@ class Memory:
         self._index = index
         # Each answer is kept with how many steps had been recorded when it was last right.
         self._answers: dict[tuple[str, Context], tuple[int, Any]] = {}
-        self._size = 0
+        self._bytes = 0
         # The messages that came and went at each step, and how many positions had changed by then.
         self._steps: list[tuple[Ints, Ints]] = []
         self._changed = [0]
@@ -61,19 +62,22 @@ class Memory:
     ) -> T:
         """`update` is given an old answer and the occurrences of `context` that changed since."""
         step, answer = self._answers.get((name, context), (None, None))
-        size = self._index.count(context)
         if step is None:
-            if self._size > 3 * len(self._index) or len(self._answers) > _MOST_ANSWERS:
-                self._answers = {key: kept for key, kept in self._answers.items() if not key[1]}
-                self._size = 0
-            self._size += size if context else 0
+            self._make_room()
             answer = compute()
-        elif self._is_too_far_back(step, size):
+            self._bytes += cast(Any, answer).nbytes if context else 0
+        elif self._is_too_far_back(step, self._index.count(context)):
             answer = compute()
         elif step < len(self._steps) and len((change := self._change(step, context)).positions):
             answer = update(cast(T, answer), change) if update else compute()
         self._answers[name, context] = len(self._steps), answer
         return cast(T, answer)
+
+    def _make_room(self) -> None:
+        """Answers about the whole view stay: they are few, and the slowest to make."""
+        if self._bytes > _BYTES_A_POSITION * len(self._index) or len(self._answers) > _MOST_ANSWERS:
+            self._answers = {key: kept for key, kept in self._answers.items() if not key[1]}
+            self._bytes = 0
 
     def _is_too_far_back(self, step: int, size: int) -> bool:
         """Whether counting `size` positions afresh beats catching up from `step`."""

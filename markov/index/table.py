@@ -28,6 +28,10 @@ class Table(NamedTuple):
     def of_one_context(cls, token: Ints, counts: Ints, lefts: Ints) -> "Table":
         return cls(np.zeros(len(token), np.int32), token, counts, lefts, 1)
 
+    @property
+    def nbytes(self) -> int:
+        return self.context.nbytes + self.token.nbytes + self.counts.nbytes + self.lefts.nbytes
+
     def as_highest_order(self) -> "Table":
         return self._replace(lefts=np.zeros(len(self.token), np.int32))
 

@@ -71,8 +71,7 @@ class View:
             return sorted([at for at in self.index.few_positions(context) if shown[owner_at[at]]])
 
         def select() -> Sequence[int]:
-            ordered = np.sort(self.index.positions(context))
-            return ordered.compress(self.shown.take(self.index.owners.take(ordered))).data
+            return self._only_shown(np.sort(self.index.positions(context))).data
 
         return self._memory.get("occurrences", context, select, _updated_occurrences)
 
@@ -143,6 +142,11 @@ class View:
     def form_firsts(self, size: int) -> Ints:
         return padded(self._firsts("forms", self.index.forms), size, NOWHERE)
 
+    def _only_shown(self, positions: Ints) -> Ints:
+        if self.size == len(self.index):
+            return positions
+        return positions.compress(self.shown.take(self.index.owners.take(positions)))
+
     def _firsts(self, name: str, values: Ints) -> Ints:
         def lowered(firsts: Ints, positions: Ints) -> Ints:
             found = values[positions]
@@ -177,7 +181,7 @@ class View:
     def _count(self, context: Context) -> Table:
         tokens = self.index.tokens
         if context:
-            positions = self.positions(context)
+            positions = self._only_shown(self.index.positions(context))
             both = pairs(tokens.take(positions + len(context)), tokens.take(positions - 1))
         else:
             predicted = (self.index.spread(self.shown) & (tokens != START))[1:]

@@ -122,11 +122,12 @@ class NgramModel:
         """`predict` a position at a time, which is quicker for a short text."""
         prediction = Prediction(np.zeros(len(tokens)), np.zeros(len(tokens), np.int32))
         for position, history in histories(tokens, np.flatnonzero(tokens != START)):
-            token = tokens[position]
+            token = tokens.item(position)
             [probability] = distribution(history).of(tokens[position, None])
             prediction.probability[position] = probability
-            longer = sum(token in table.token for table in self._tables(history, self.order))
-            known = token != UNKNOWN and (probability > 0 or self.view.has(int(token)))
+            ngrams = ((*context, token) for context in self._contexts(history, self.order))
+            longer = sum(self.view.occurs_more_than(ngram, 0) for ngram in ngrams)
+            known = token != UNKNOWN and (probability > 0 or self.view.has(token))
             prediction.order[position] = longer + known
         return prediction
 
