@@ -66,7 +66,9 @@ def score_file(work):
     (work / "tokens.txt").write_text("\n".join(lines), "utf-8")
     tokens = sum(len(line.split()) + 1 for line in lines)
     model.score("")
-    spent = mean_milliseconds(lambda _: list(model.score_all(lines, by_token=False)), [1])
+    spent = mean_milliseconds(
+        lambda _: [s.log10_probability for s in model.score_all(lines, by_token=False)], [1]
+    )
     return spent / tokens * 1000
 
 

@@ -26,7 +26,7 @@ _calibrations: WeakKeyDictionary[LanguageModel, tuple[tuple[float, ...], int, Fl
 
 def score(
     predictor: Predictor, texts: Sequence[str], settings: Settings, *, by_token: bool = True
-) -> list[Score]:
+) -> Iterator[Score]:
     """The end of each message is predicted too, and counts as one token."""
     blend = predictor.blend
     tokens = blend.known(blend.corpus.vocabulary.look_up_texts(texts))
@@ -41,7 +41,8 @@ def score(
     if by_token:
         scored = _token_scores(blend.corpus.tokeniser, texts, tokens, prediction)
         details = (each[:count] for each, count in zip(scored, counts.tolist(), strict=True))
-    return list(map(Score, perplexity(surprise).tolist(), logs.tolist(), percentiles, details))
+    # Made as they are read: many thousands at once would set off a full garbage collection.
+    return map(Score, perplexity(surprise).tolist(), logs.tolist(), percentiles, details)
 
 
 def perplexity(surprise: Floats) -> Floats:
