@@ -1,4 +1,4 @@
-"""`kill -9` at random moments of an import, a history job, a merge, a forget and a migration.
+"""`kill -9` at random moments of an import, a history job, a merge, a forget and migrations.
 
     python -m benchmarks.faults [--kills 200] [--seed N]
     .ci/postgres python -m benchmarks.faults --postgres
