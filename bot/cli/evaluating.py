@@ -16,12 +16,13 @@ from bot.cli.options import (
     READING,
     SPLITTING,
     bundle,
+    check_settings,
     json_option,
     library_options,
 )
 from bot.cli.output import emit_json, remark
 from bot.cli.tables import percent, show_table
-from markov.options import SMOOTHINGS, Options, Settings
+from markov.options import SMOOTHINGS, Options
 
 if TYPE_CHECKING:
     from markov import Tokeniser
@@ -95,11 +96,8 @@ def evaluate(
         raise click.UsageError("Give either TEST or --held-out.")
     if train == test == "-":
         raise click.UsageError("Standard input cannot be both TRAIN and TEST.")
-    try:
-        for order in orders:
-            Settings(order=order)
-    except InputError as error:
-        raise click.UsageError(str(error)) from None
+    for order in orders:
+        check_settings(order=order)
 
     learned = list(messages_in(train, tokeniser, reading))
     if test is None:

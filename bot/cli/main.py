@@ -21,14 +21,22 @@ from bot.cli import (
     speaking,
     toolkit,
 )
+from bot.cli.advice import advising
 from bot.cli.output import printable, remark
 from markov.errors import MarkovError
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args[:1] == ["help"]:
+            args = [*args[1:], "--help"]
+        with advising():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with advising():
+                return super().invoke(ctx)
         except MarkovError as error:
             raise click.ClickException(printable(str(error))) from None
 

@@ -1,11 +1,13 @@
 """Options that several commands share. Each decorator hands its command one argument."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
 import click
 
+from bot.cli.output import remark
 from bot.cli.sources import Source, Stored
 from markov.errors import InputError
 from markov.options import SMOOTHINGS, Options, Settings
@@ -49,12 +51,22 @@ def _default_database() -> str:
     return str(user_data_path("markov-bot", appauthor=False) / "markov.db")
 
 
-def _checked(**values: Any) -> Options:
-    given = {name: value for name, value in values.items() if value is not None}
+def check_settings(**given: Any) -> None:
+    """A bad value is wrong usage, and is named by its flag instead of the library's keyword."""
     try:
         Settings(**given)
     except InputError as error:
-        raise click.UsageError(str(error)) from None
+        named = re.sub(r"^\w+(?= must)", lambda name: "--" + name[0].replace("_", "-"), str(error))
+        raise click.UsageError(named) from None
+
+
+def _checked(**values: Any) -> Options:
+    given = {name: value for name, value in values.items() if value is not None}
+    check_settings(**given)
+    # `evaluate` takes several smoothings, under a name of its own.
+    several = click.get_current_context().params.get("smoothings", ())
+    if "k" in given and "add-k" not in (given.get("smoothing"), *several):
+        remark("--k has no effect without --smoothing add-k.")
     return cast("Options", given)
 
 
