@@ -14,6 +14,7 @@ from bot.chat import failures, reports, surprise
 from bot.chat.commands import COMMANDS, Command, help_rows
 from bot.chat.conversation import Conversation
 from bot.cli import fields, keyboard, names
+from bot.cli.names import SAMPLE
 from bot.cli.output import emit_json, one_line, printable, remark
 from bot.cli.tables import columns
 from bot.cli.terminal import scored
@@ -25,13 +26,10 @@ from markov.options import Options
 from markov.results import Utterance
 from markov.training import train
 
-SAMPLE = "sample"
-
 _COMMANDS = COMMANDS | {
     "why": Command("", "Show which learned messages the last answer came from."),
     "quit": Command("", "Leave. Ctrl-D does too."),
 }
-_HOW_TO_TEACH = "Keep typing, or run `markov train FILE`."
 # `/next` and `/score` are exact, so these do not reach them.
 _SAMPLING = ("temperature", "top_k", "top_p")
 
@@ -55,7 +53,7 @@ async def chat(brains: Brains, name: str, options: Options, *, as_json: bool) ->
         lines = keyboard.piped_lines()
     async with aclosing(lines):
         async for line in lines:
-            if line.split()[0] == "/quit":
+            if line.split()[0] in ("/quit", "/exit"):
                 break
             answer = await session.answer(line)
             if as_json:
@@ -77,7 +75,8 @@ class Session:
         try:
             return await (self._command(line) if line.startswith("/") else self._reply(line))
         except Exception as error:
-            sentence = failures.sentence(error, how_to_teach=_HOW_TO_TEACH)
+            advice = f"Keep typing, or run `markov train FILE{names.brain_flag(self.brain.name)}`."
+            sentence = failures.sentence(error, how_to_teach=advice)
             return Answer(_plain(sentence), {"error": sentence})
         finally:
             # A seed makes the whole session repeat, not every answer the same.

@@ -1,6 +1,7 @@
-"""Hints for an author or a channel that matches nothing. An export often has ids, not names."""
+"""Hints for a brain, an author or a channel that matches nothing."""
 
 import re
+import shlex
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,9 @@ from bot.chat.reports import counted
 if TYPE_CHECKING:
     from markov import Brain
 
+SAMPLE = "sample"
+
+# An export often has ids, not names.
 FILE_HINT = (
     "Authors and channels from Discord are known by id. "
     "`markov stats --by author` and `--by channel` list them."
@@ -16,6 +20,27 @@ FILE_HINT = (
 
 _ID = re.compile(r"(user|channel)?\d+")
 _EXAMPLES = 3
+
+
+def brain_flag(name: str) -> str:
+    """What a suggested command needs to reach that brain."""
+    return "" if name == "default" else f" --brain {shlex.quote(name)}"
+
+
+def how_to_teach(name: str) -> str:
+    flag = brain_flag(name)
+    if name == SAMPLE:
+        return f"`markov chat{flag}` loads the sample."
+    return f"Teach it with `markov train FILE{flag}`, or by talking to it in `markov chat{flag}`."
+
+
+async def empty_brain(brain: "Brain") -> str:
+    from markov import Brains
+
+    words = f"The brain {brain.name!r} is empty. {how_to_teach(brain.name)}"
+    if others := +Counter(await Brains(brain.database).sizes()):
+        words += f" Or choose another with --brain, such as {_largest(others)}."
+    return words
 
 
 async def hint(brain: "Brain", author: str | int | None, channel: str | int | None) -> str | None:
@@ -32,11 +57,16 @@ async def _instead_of(brain: "Brain", field: str, name: str | int) -> str:
     async for message in brain.messages():
         if known := getattr(message, field):
             counts[known] += 1
-    if not (common := counts.most_common(_EXAMPLES)):
+    if not counts:
         return f"There is no {field} {name!r}. No message in this brain has one."
+    common = counts.most_common(_EXAMPLES)
     kind = "id" if any(_ID.fullmatch(known) for known, _ in common) else "name"
-    examples = ", ".join(f"{known} ({counted(count, 'message')})" for known, count in common)
     return (
-        f"There is no {field} {name!r}. This brain knows them by {kind}, such as {examples}. "
-        f"`markov stats --by {field}` lists them all."
+        f"There is no {field} {name!r}. This brain knows them by {kind}, "
+        f"such as {_largest(counts)}. `markov stats --by {field}` lists them all."
     )
+
+
+def _largest(counts: Counter[str]) -> str:
+    common = counts.most_common(_EXAMPLES)
+    return ", ".join(f"{name} ({counted(count, 'message')})" for name, count in common)

@@ -1,5 +1,6 @@
 """Where a command's messages come from: a stored brain, or a file."""
 
+import os
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from markov.store.database import Database
 
 T = TypeVar("T")
-
-_HOW_TO_TEACH = "with `markov train FILE`, or by talking to it in `markov chat`"
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Stored:
         from markov.store.dialects import backend_for
 
         if not create and (path := backend_for(self.database).path) and not path.exists():
-            raise StoreError(f"There is no database {path}. Teach a new one {_HOW_TO_TEACH}.")
+            raise StoreError(f"There is no database {path} yet. {names.how_to_teach(self.brain)}")
 
         async def opened() -> T:
             async with Brain.open(self.database, self.brain, tokeniser) as brain:
@@ -115,9 +114,7 @@ class Source(Stored):
             field = "channel" if author is None else "author"
             return EmptyModelError(f"There is no {field} {name!r}. {names.FILE_HINT}")
         hint = None if name is None else self.hint(author, channel)
-        return EmptyModelError(
-            hint or f"The brain {self.brain!r} is empty. Teach it {_HOW_TO_TEACH}."
-        )
+        return EmptyModelError(hint or self.run(names.empty_brain))
 
     def _unmatched(self, model: "Model") -> EmptyModelError | None:
         """Looks at the running command's options, so that no command can leave this out."""
@@ -159,6 +156,9 @@ def texts_from(text: str | None, file: str | None, source: Source) -> Iterable[s
     if (text is None) == (file is None):
         raise click.UsageError("Give either TEXT or --file.")
     if text is not None and text != "-":
+        # Unlike `Path.is_file`, this does not raise for a text that is too long to be a name.
+        if "file" in click.get_current_context().params and os.path.isfile(text):  # noqa: PTH113
+            remark(f"Taking {text} as the text itself. For the lines of that file, give --file.")
         return [text]
     if source.corpus == "-" == (file or text):
         raise click.UsageError("Standard input cannot be both the corpus and the text.")

@@ -1,9 +1,10 @@
 """A first user's mistakes are answered with what to type instead."""
 
+import shlex
 
 import pytest
 
-from tests.chatter import SAMPLE
+from tests.chatter import SAMPLE, sample
 
 trained = pytest.mark.usefixtures("_trained")
 
@@ -42,8 +43,42 @@ def test_help_is_also_a_word(run, command):
     assert run("help", *command).stdout == run(*command, "--help").stdout
 
 
+@trained
+def test_an_empty_brain_names_the_others_and_how_to_teach_this_one(run, ask):
+    error = run("generate", "--brain", "my own", status=1).stderr
+    assert f"default ({len(sample())} messages)" in error
+    advised = error.split("`")[1].replace("FILE", "-")
+    run(*shlex.split(advised)[1:], input="hello there\n")
+    assert {"name": "my own", "messages": 1} in ask("brains")
+
+
+def test_the_console_says_how_to_teach_the_brain_in_use(run):
+    assert "markov train FILE --brain mine" in run("chat", "--brain", "mine", input="hi\n").stdout
+
+
+def test_asking_for_the_sample_too_early_says_what_loads_it(run):
+    advice = "`markov chat --brain sample` loads"
+    assert advice in run("generate", "--brain", "sample", status=1).stderr
+    run("train", "-", input="hello\n")
+    assert advice in run("generate", "--brain", "sample", status=1).stderr
+    run("chat", "--brain", "sample")
+    assert run("generate", "--brain", "sample").stdout
+
+
+def test_exit_leaves_the_console(run):
+    assert not run("chat", input="/exit\nhello\n").stdout
+
+
 @pytest.mark.parametrize("command", ["score hi --corpus", "evaluate"])
 def test_k_without_add_k_is_remarked_on(run, command):
     arguments = [*command.split(), SAMPLE, "--k", 2, "--order", 2]
     assert "--smoothing add-k" in run(*arguments).stderr
     assert "--k" not in run(*arguments, "--smoothing", "add-k").stderr
+
+
+@trained
+@pytest.mark.parametrize("command", ["score", "reply"])
+def test_a_text_that_names_a_file_is_remarked_on(run, tmp_path, command):
+    (tmp_path / "book.txt").write_text("hello\n")
+    assert "--file" in run(command, "book.txt").stderr
+    assert not run(command, "long " * 100).stderr
