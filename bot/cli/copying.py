@@ -8,7 +8,7 @@ import click
 
 from bot.chat.reports import counted
 from bot.cli.options import TEXT, every_brain_options, json_option
-from bot.cli.output import emit_json, say
+from bot.cli.output import confirm, emit_json, say
 from bot.cli.sources import with_database
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def restore(file: str, yes: bool, database: str, only: str | None, as_json: bool
             f"Restore {counted(len(names), 'brain')}? What was learned since the backup will be "
             "lost, and what was forgotten since will be back."
         )
-        click.confirm(question, abort=True, err=True)
+        confirm(question)
     restored = with_database(Path(file), _copying_to(database, only, replace=True))
     _report("Restored", restored, as_json)
 

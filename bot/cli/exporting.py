@@ -72,7 +72,7 @@ def export(
         channel = options.get("channel")
         with _naming_corpus_format():
             report["messages"] = count = _export_messages(source, output, channel)
-        what = counted(count, "message")
+        what = f"{counted(count, 'message')} as JSON Lines"
     if output == "-":
         return
     if as_json:

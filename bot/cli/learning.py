@@ -9,7 +9,7 @@ import click
 
 from bot.chat.reports import counted
 from bot.cli.options import READING, TEXT, json_option, stored_options
-from bot.cli.output import emit_json, printable, remark, say
+from bot.cli.output import confirm, emit_json, printable, remark, say
 from bot.cli.sources import Stored
 from markov.errors import InputError
 from markov.selection import Criteria, Selection
@@ -57,12 +57,17 @@ def train(
     if audience not in (None, "server") and not is_discord_id(audience):
         raise click.BadParameter("Give a Discord channel's id, or server.", param_hint="--audience")
     options = ReadOptions(file_format, column, direct_messages)
-    with _progress_bar() as progress:
 
-        async def learn(brain: "Brain | None") -> "Report":
-            return await training.train(brain, files, options, audience=audience, progress=progress)
+    async def learn(brain: "Brain | None") -> "Report":
+        return await training.train(brain, files, options, audience=audience, progress=progress)
 
-        report = asyncio.run(learn(None)) if dry_run else stored.run(learn, create=True)
+    try:
+        with _progress_bar() as progress:
+            report = asyncio.run(learn(None)) if dry_run else stored.run(learn, create=True)
+    except KeyboardInterrupt:
+        if not dry_run:
+            remark("\nWhat was learned so far is kept. Run the same command again to finish.")
+        raise
     _report(report, dry_run, as_json)
     if any(file.error for file in report.files):
         sys.exit(1)
@@ -111,8 +116,7 @@ def forget(
         "everything": everything,
     }
     if not yes and (found := stored.run(lambda brain: brain.count(**criteria))):
-        question = f"Forget {counted(found, 'message')} in the brain {stored.brain!r}?"
-        click.confirm(question, abort=True, err=True)
+        confirm(f"Forget {counted(found, 'message')} in the brain {stored.brain!r}?")
 
     async def unlearn(brain: "Brain") -> int:
         forgotten = await brain.forget(**criteria)

@@ -32,3 +32,13 @@ def say(text: str) -> None:
 
 def remark(text: str) -> None:
     click.echo(printable(text), err=True)
+
+
+def confirm(question: str) -> None:
+    """Abort unless the answer is yes."""
+    try:
+        click.confirm(question, abort=True, err=True)
+    except click.Abort:
+        if not sys.stdin.isatty():
+            remark("\nNothing was changed. To go ahead without the question, give --yes.")
+        raise

@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 
+from markov import training
 from tests.chatter import SAMPLE, sample
 
 trained = pytest.mark.usefixtures("_trained")
@@ -82,3 +83,29 @@ def test_a_text_that_names_a_file_is_remarked_on(run, tmp_path, command):
     (tmp_path / "book.txt").write_text("hello\n")
     assert "--file" in run(command, "book.txt").stderr
     assert not run(command, "long " * 100).stderr
+
+
+@trained
+@pytest.mark.parametrize("command", ["forget --all", "restore saved.db"])
+def test_a_question_that_nobody_can_answer_names_the_flag(run, ask, command):
+    run("backup", "saved.db")
+    assert "--yes" in run(*command.split(), status=1).stderr
+    assert ask("brains")[0]["messages"] == len(sample())
+
+
+@trained
+def test_an_export_names_its_format(run):
+    assert "as JSON Lines" in run("export", "-o", "table.csv").stderr
+
+
+def test_interrupted_training_says_what_is_kept(run, ask, monkeypatch):
+    train = training.train
+
+    async def interrupted(*arguments, **how):
+        await train(*arguments, **how)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(training, "train", interrupted)
+    assert "kept" not in run("train", SAMPLE, "--dry-run", status=1).stderr
+    assert "is kept" in run("train", SAMPLE, status=1).stderr
+    assert ask("brains")[0]["messages"] == len(sample())
