@@ -1,5 +1,6 @@
 """What is learned: a message and the little that is known about it."""
 
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 
 import msgspec
@@ -77,6 +78,16 @@ def checked_text(text: object) -> str:
             f"{MAX_MESSAGE_CHARS:,}. Split it into sentences or lines."
         )
     return text
+
+
+def each_of(messages: Iterable[Message | str] | Message | str) -> Iterable[Message | str]:
+    """What `learn` takes: one message, or many."""
+    if isinstance(messages, Message | str):
+        return [messages]
+    # A dictionary would give its keys.
+    if isinstance(messages, Mapping) or not isinstance(messages, Iterable):
+        raise InputError(f"Expected texts or Messages, not {type(messages).__name__}.")
+    return messages
 
 
 def as_message(message: Message | str) -> Message:

@@ -17,7 +17,7 @@ from markov.lm.preparing import Preparations
 from markov.lm.replies import replying
 from markov.lm.speaking.draft import TYPED, Draft
 from markov.lm.speaking.speaker import Speaker
-from markov.message import Message, as_message, checked_text
+from markov.message import Message, as_message, checked_text, each_of
 from markov.options import MAX_SENTENCES, Options, Settings, check_number
 from markov.results import Candidates, Evaluation, Ngram, Score, Stats, Transition, Utterance
 from markov.selection import Criteria, Selection
@@ -37,6 +37,8 @@ class Model:
     corpus: Corpus
 
     def __init__(self, tokeniser: Tokeniser | None = None) -> None:
+        if not isinstance(tokeniser, Tokeniser | None):
+            raise InputError("Model() takes only a tokeniser. To learn text, use Model.from_texts.")
         self._adopt(Corpus.empty(tokeniser or Tokeniser()))
 
     @classmethod
@@ -93,7 +95,7 @@ class Model:
 
     def learn(self, messages: Iterable[str | Message] | str | Message) -> None:
         """Every message counts, repeats too. The very next answer uses them."""
-        remaining = map(as_message, [messages] if isinstance(messages, str | Message) else messages)
+        remaining = map(as_message, each_of(messages))
         while batch := list(islice(remaining, _BATCH)):
             self.corpus.add(batch, range(self._serial + 1, self._serial + 1 + len(batch)))
             self._serial += len(batch)
@@ -189,7 +191,7 @@ class Model:
     ) -> list[Evaluation]:
         """How well each smoothing at each order predicts `test`, which is not learned."""
         settings = Settings(**options)
-        messages = list(map(as_message, [test] if isinstance(test, str) else test))
+        messages = list(map(as_message, each_of(test)))
         orders = [orders] if isinstance(orders, int) else orders
         smoothings = [smoothings] if isinstance(smoothings, str) else smoothings
         runs = evaluation.runs(settings, orders, smoothings, self.corpus.tokeniser.unit)

@@ -15,8 +15,15 @@ def messages_in(
     path: str | Path, tokeniser: Tokeniser, options: ReadOptions | None = None
 ) -> Iterator[Message]:
     """Pretokenized text has a message on each line, however much it looks like prose."""
-    plain = not Path(path).is_dir() and _STRUCTURED.isdisjoint(Path(str(path).lower()).suffixes)
     options = options or ReadOptions()
-    if tokeniser.pretokenized and plain and not (options.format or options.column):
+    if (
+        tokeniser.pretokenized
+        and _is_plain(Path(str(path)))
+        and not (options.format or options.column)
+    ):
         options = replace(options, format="lines")
     return read_messages(path, options)
+
+
+def _is_plain(path: Path) -> bool:
+    return not path.is_dir() and _STRUCTURED.isdisjoint(map(str.lower, path.suffixes))

@@ -67,7 +67,7 @@ def copy(target: str, replace: bool, database: str, only: str | None, as_json: b
 
     \b
     Example:
-      markov copy --db markov.db postgresql://markov@localhost/markov
+      markov copy postgresql://markov@localhost/markov
     """
     _report("Copied", with_database(database, _copying_to(target, only, replace=replace)), as_json)
 

@@ -31,6 +31,10 @@ def is_zip(file: IO[bytes]) -> bool:
     return _starts_with(file, rb"PK(\x03\x04|\x05\x06)")
 
 
+def is_tar(file: IO[bytes]) -> bool:
+    return _starts_with(file, rb"(?s).{257}ustar[\0 ]")
+
+
 def is_compressed(file: IO[bytes]) -> bool:
     return any(_starts_with(file, signature) for signature in _DECOMPRESSORS)
 
@@ -88,7 +92,7 @@ def _read(stream: IO[bytes]) -> bytes:
 
 def _starts_with(file: IO[bytes], signature: bytes) -> bool:
     file.seek(0)
-    start = file.read(16)
+    start = file.read(512)
     file.seek(0)
     return bool(re.match(signature, start))
 

@@ -71,6 +71,8 @@ def _expand(
                     while archives.is_compressed(file):
                         depth = _deeper(depth)
                         file = stack.enter_context(unpacker.decompress(file))
+                    if archives.is_tar(file):
+                        raise RefusalError("it is a tar archive; unpack it and learn the folder")
                     if not archives.is_zip(file):
                         yield MessageFile(location.name, partial(_check, location, file, options))
                         return

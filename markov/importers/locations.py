@@ -32,6 +32,8 @@ class Location:
 
 
 def locate(path: str | Path) -> Location:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Expected the path of a file, not {type(path).__name__}.")
     if path == "":
         # As a Path it would be the working folder, and all that is in it would be learned.
         raise InputError("The path of a file is empty.")

@@ -2,6 +2,7 @@ import gzip
 import random
 import subprocess
 import sys
+import tarfile
 import zipfile
 
 import pytest
@@ -130,3 +131,10 @@ def test_limits_hold_under_a_cap_on_memory_and_time(save):
     output = subprocess.check_output([sys.executable, "-c", UNDER_A_CAP, *paths], text=True)
     for line, (_, cause) in zip(output.splitlines(), cases, strict=True):
         assert cause in line
+
+
+@pytest.mark.parametrize("mode", ["w", "w:gz"])
+def test_a_tar_archive_says_to_unpack_it(mode, save, tmp_path):
+    with tarfile.open(tmp_path / "logs.tgz", mode) as archive:
+        archive.add(save("hello there", "chat.txt"))
+    assert "unpack it" in refusal(tmp_path / "logs.tgz")

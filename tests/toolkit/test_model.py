@@ -1,5 +1,7 @@
 """Ways to make a model, and the options that reshape its text."""
 
+import io
+
 import pytest
 
 from markov import InputError, Message, Model, Tokeniser
@@ -100,3 +102,17 @@ def test_chain_walks_from_state_to_state():
         (("b",), "c", ("c",), 2, 1),
         (("d",), "⟨end⟩", ("⟨end⟩",), 1, 1),
     ]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "words"),
+    [
+        (lambda: Model().learn({"text": "hi there"}), "not dict"),
+        (lambda: Model().learn(5), "not int"),
+        (lambda: Model("a b c"), "from_texts"),
+        (lambda: Model.from_file(io.StringIO("a b c")), "path of a file"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(mistake, words):
+    with pytest.raises(InputError, match=words):
+        mistake()
