@@ -36,7 +36,7 @@ async def create(location):
     database = Database(location)
     database._backend.find(create=True)
     async with database.writing() as connection:
-        await connection.run_sync(schema.upgrade, "0001")
+        await schema.upgrade(connection, "0001")
         for statement in ROWS.split(";"):
             await connection.exec_driver_sql(statement)
     await database.close()

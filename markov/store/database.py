@@ -19,7 +19,7 @@ Connect = Callable[[], AbstractAsyncContextManager[Connection]]
 
 
 class Database:
-    """A brain's writes take turns in the order that they were asked for. Reads never wait."""
+    """A brain's transactions take turns in the order asked for. Reads never wait for them."""
 
     def __init__(self, location: str | Path) -> None:
         self._backend = backend = backend_for(location)
@@ -48,7 +48,7 @@ class Database:
 
     @asynccontextmanager
     async def reading(self) -> AsyncIterator[AsyncConnection]:
-        # A database in memory has one connection, so its reads have to take turns too.
+        # A database in memory has no log to read from, so its reads have to take turns too.
         async with self.turn() if self.in_memory else nullcontext(), self._connect() as connection:
             yield connection
 
@@ -80,10 +80,14 @@ class Database:
         async with self.reading() as connection:
             return await self._backend.problems(connection)
 
+    def files(self) -> list[Path]:
+        """Never open these: closing one would drop the locks that this process has on it."""
+        ends = ("", "-wal", "-shm")
+        return [Path(f"{self.path.resolve()}{end}") for end in ends] if self.path else []
+
     def size_on_disk(self) -> int:
         """0 unless it is a file."""
-        files = [self.path, Path(f"{self.path}-wal")] if self.path else []
-        return sum(file.stat().st_size for file in files if file.exists())
+        return sum(file.stat().st_size for file in self.files()[:2] if file.exists())
 
     async def _prepare(self, create: bool) -> None:
         with self._explained():
@@ -94,7 +98,7 @@ class Database:
         if behind:
             async with self.writing() as connection:
                 await self._backend.begin_migrating(connection)
-                await connection.run_sync(schema.upgrade)
+                await schema.upgrade(connection)
 
     @asynccontextmanager
     async def _connect(self) -> AsyncIterator[AsyncConnection]:

@@ -1,11 +1,17 @@
 """Checking whose database this is, and bringing its schema up to date."""
 
+import asyncio
+import threading
 from importlib.resources import files
 
 from sqlalchemy import Connection, column, inspect, select, table
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from markov.errors import StoreError
 from markov.store.tables import VERSION, VERSION_TABLE
+
+# Alembic keeps its connection in globals, so two migrations at once would swap databases.
+_migrating = threading.Lock()
 
 
 def needs_upgrade(connection: Connection, name: str, may_be_new: bool) -> bool:
@@ -25,8 +31,18 @@ def needs_upgrade(connection: Connection, name: str, may_be_new: bool) -> bool:
     return bool(version != VERSION)
 
 
-def upgrade(connection: Connection, version: str = VERSION) -> None:
+async def upgrade(connection: AsyncConnection, version: str = VERSION) -> None:
     """Run the migrations that are due, inside the caller's transaction."""
+    # Polled, because its holder may be on this event loop or on another thread's.
+    while not _migrating.acquire(blocking=False):  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+    try:
+        await connection.run_sync(_run_alembic, version)
+    finally:
+        _migrating.release()
+
+
+def _run_alembic(connection: Connection, version: str) -> None:
     from alembic import command
     from alembic.config import Config
 
