@@ -35,10 +35,10 @@ async def write(
         await connection.execute(insert(records), rows)
 
 
-async def drop(connection: AsyncConnection, brain: int, kind: str, keys: Collection[str]) -> int:
+async def drop(connection: AsyncConnection, brain: int, kind: str, keys: Collection[str]) -> None:
     stored = list(map(without_nul, keys))
     picked = records.c.brain == brain, records.c.kind == kind, one_of(records.c.key, stored)
-    return (await connection.execute(delete(records).where(*picked))).rowcount
+    await connection.execute(delete(records).where(*picked))
 
 
 async def drop_all(connection: AsyncConnection, brain: int) -> None:

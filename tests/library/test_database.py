@@ -1,4 +1,5 @@
 import asyncio
+import logging
 import socket
 import sqlite3
 import stat
@@ -13,7 +14,7 @@ from sqlalchemy import make_url
 
 from markov import Brain, Message, StoreError
 from markov.store import tables
-from markov.store.dialects import backend
+from markov.store.dialects import backend, bulk
 from tests import first_schema
 from tests.chatter import chatter
 from tests.databases import run_on_server
@@ -48,6 +49,34 @@ async def test_a_database_of_the_first_schema_keeps_what_it_learned_and_forgot(l
         again = await brain.learn([*first_schema.KEPT, *first_schema.FORGOTTEN])
         assert (again.learned, again.duplicates) == (0, len(first_schema.KEPT))
         assert again.skipped == {"forgotten": len(first_schema.FORGOTTEN)}
+
+
+async def test_several_new_databases_can_be_opened_at_once(tmp_path):
+    paths = [tmp_path / name for name in "abcd"]
+    in_threads = (asyncio.to_thread(asyncio.run, create(path)) for path in paths[2:])
+    await asyncio.gather(*map(create, paths[:2]), *in_threads)
+    assert [run_sql(path, "SELECT text FROM messages") for path in paths] == [[("hello",)]] * 4
+
+
+async def test_an_sqlite_that_takes_few_variables_still_learns(path, monkeypatch):
+    def limited(*arguments, connect=sqlite3.connect, **options):
+        connection = connect(*arguments, **options)
+        connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 999)
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", limited)
+    monkeypatch.setattr(bulk, "_most_variables", bulk._most_variables.__wrapped__)
+    async with Brain.open(path) as brain:
+        await brain.learn(chatter(600))
+        assert [message async for message in brain.messages()] == chatter(600)
+
+
+async def test_a_program_that_logs_everything_logs_no_text(location, caplog):
+    caplog.set_level(logging.DEBUG)
+    async with Brain.open(location) as brain:
+        await brain.learn("private words")
+        assert (await brain.generate()).text == "private words"
+    assert "private" not in caplog.text
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such permissions")

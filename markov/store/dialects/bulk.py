@@ -4,8 +4,11 @@ SQLite's driver gives up the GIL for each statement and each row, and beside a b
 milliseconds to get it back. So many rows travel as one.
 """
 
+import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import closing
+from functools import cache
 from itertools import chain, islice
 from typing import Any
 
@@ -61,13 +64,21 @@ async def insert_columns(
         return
     plain = (map(int, c) if type(c[0]) is bool else c for c in columns.values())
     values, by_size = chain.from_iterable(zip(*plain, strict=True)), defaultdict(list)
-    while part := tuple(islice(values, _ROWS_PER_STATEMENT * len(columns))):
+    most_rows = min(_ROWS_PER_STATEMENT, _most_variables() // len(columns))
+    while part := tuple(islice(values, most_rows * len(columns))):
         by_size[len(part) // len(columns)].append(part)
     marks = ",".join("?" * len(columns))
     for size, parameters in by_size.items():
         # A failure rolls the whole transaction back, so OR FAIL can spare each statement a journal.
         rows = ",".join([f"({marks})"] * size)
         await connection.exec_driver_sql(f"INSERT OR FAIL {into} VALUES {rows}", parameters)
+
+
+@cache
+def _most_variables() -> int:
+    """How many one SQLite statement may have: before 3.32, as a rule, only 999."""
+    with closing(sqlite3.connect(":memory:")) as connection:
+        return connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
 
 
 class _OneOf(FunctionElement[bool]):

@@ -1,14 +1,18 @@
 """A database in one file, or in memory."""
 
 import asyncio
+import logging
 import os
 import shutil
 import sqlite3
+import time
+import uuid
+import weakref
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from sqlalchemy import URL, event
+from sqlalchemy import URL, AsyncAdaptedQueuePool, event, make_url
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
@@ -17,6 +21,10 @@ from markov.store.dialects import backend
 
 #: How long an erasure waits for readers of the old log to finish.
 READER_SECONDS = 5.0
+
+# At DEBUG the driver logs every value, which a program must not get just by logging everything.
+if not (_driver_log := logging.getLogger("aiosqlite")).level:
+    _driver_log.setLevel(logging.INFO)
 
 
 class Sqlite:
@@ -31,13 +39,20 @@ class Sqlite:
         self.name = f"The database {url.database if self.path else 'in memory'}"
         # Parameters are hidden because they hold message text, which must not reach a log.
         self.engine = create_async_engine(
-            self.url,
+            self._kept_in_memory() if self.in_memory else self.url,
+            poolclass=AsyncAdaptedQueuePool,
             hide_parameters=True,
             connect_args={"timeout": backend.BUSY_SECONDS},
             json_serializer=lambda value: msgspec.json.encode(value).decode(),
         )
         event.listen(self.engine.sync_engine, "connect", _configure)
         self._inode = 0
+
+    def _kept_in_memory(self) -> URL:
+        """SQLAlchemy closes the connection of a cancelled call, so another holds on to the data."""
+        name = f"file:{uuid.uuid4()}?mode=memory&cache=shared"
+        weakref.finalize(self, sqlite3.connect(name, uri=True, check_same_thread=False).close)
+        return make_url(f"sqlite+aiosqlite:///{name}&uri=true")
 
     def find(self, *, create: bool) -> None:
         if not self.path:
@@ -85,15 +100,13 @@ class Sqlite:
 
     async def scrub(self, connection: AsyncConnection) -> None:
         await connection.exec_driver_sql("VACUUM")
-        await connection.exec_driver_sql(f"PRAGMA busy_timeout={READER_SECONDS * 1000:.0f}")
+        await _wait_for_locks(connection, READER_SECONDS)
         try:
-            result = await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            emptied = await _empty_log(connection)
         finally:
-            await connection.exec_driver_sql(
-                f"PRAGMA busy_timeout={backend.BUSY_SECONDS * 1000:.0f}"
-            )
-        # A checkpoint that a reader blocks does not raise: it only says so in its first column.
-        if result.scalar():
+            if not connection.invalidated:
+                await _wait_for_locks(connection, backend.BUSY_SECONDS)
+        if not emptied:
             raise StoreError(
                 f"The messages are forgotten, but their words are still in {self.path}, because "
                 "another program is reading it. Close that program and run `markov erase`."
@@ -104,6 +117,21 @@ class Sqlite:
         if (await connection.exec_driver_sql("PRAGMA integrity_check(1)")).scalar() != "ok":
             found.append("The file is damaged. Move it away and run `markov restore`.")
         return found + (await asyncio.to_thread(_file_problems, self.path) if self.path else [])
+
+
+async def _wait_for_locks(connection: AsyncConnection, seconds: float) -> None:
+    await connection.exec_driver_sql(f"PRAGMA busy_timeout={seconds * 1000:.0f}")
+
+
+async def _empty_log(connection: AsyncConnection) -> bool:
+    """A checkpoint that is blocked does not raise: it only says so in its result."""
+    deadline = time.monotonic() + backend.BUSY_SECONDS
+    while True:
+        row = (await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")).one()
+        # It waits for readers by itself, but gives -1 at once if another checkpoint is running.
+        if not row.busy or row.log != -1 or time.monotonic() > deadline:
+            return not row.busy
+        await asyncio.sleep(0.02)
 
 
 def _file_problems(path: Path) -> list[str]:
