@@ -80,7 +80,8 @@ class Writer:
         # The brain's own row stays, so that its revisions are never reused.
         async with self._database.writing(self._name) as connection:
             head = await brains.head_for_writing(connection, self._name)
-            await self._remove(connection, head, Selection(everything=True), for_good=False)
+            if not await self._remove(connection, head, Selection(everything=True), for_good=False):
+                await self._owe_erasure(connection, head)  # For the records.
             await messages.unbar_all(connection, head.id)
             await records.drop_all(connection, head.id)
             await brains.set_revisions(connection, head.id, bans_version=head.bans_version + 1)
@@ -96,9 +97,12 @@ class Writer:
         revision = head.revision + 1
         removed = await messages.remove(connection, head.id, revision, which, for_good=for_good)
         if removed:
-            self.has_removed = True
-            await brains.set_revisions(connection, head.id, revision=revision, removed_at=revision)
+            await self._owe_erasure(connection, head)
         return removed
+
+    async def _owe_erasure(self, connection: Connection, head: brains.Head) -> None:
+        self.has_removed, revision = True, head.revision + 1
+        await brains.set_revisions(connection, head.id, revision=revision, removed_at=revision)
 
     async def _write(self, connection: Connection, requests: list[_Request]) -> list[Learned]:
         head = await brains.head_for_writing(connection, self._name)

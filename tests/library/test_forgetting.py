@@ -173,6 +173,14 @@ async def test_wiping_leaves_nothing_of_a_brain(path):
     assert not any(word in bytes_on_disk(path) for word in (b"herring", b"unsayable", b"somebody"))
 
 
+async def test_wiping_erases_the_records_of_a_brain_that_has_no_messages(path):
+    async with Brain.open(path) as brain:
+        await brain.opt_out("somebody")
+        await brain.wipe()
+        assert await brain.erase()
+        assert b"somebody" not in bytes_on_disk(path)
+
+
 def test_a_saved_model_holds_nothing_that_was_forgotten(tmp_path):
     model = Model.from_texts(MESSAGES)
     model.forget(author="bob")
