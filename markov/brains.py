@@ -21,7 +21,7 @@ class Brains:
         #: Where processes share a database: whether upkeep of a brain falls to this one.
         self.looks_after: Callable[[str], bool] = lambda _: True
         self._brains: dict[str, Brain] = {}
-        # Brains that may be loaded, least recently used first, with their size when last seen.
+        # Loaded brains, least recently used first, with their size when last seen.
         self._sizes: dict[str, int] = {}
 
     @classmethod
@@ -45,6 +45,7 @@ class Brains:
         if name not in self._brains:
             brain = self._brains[name] = Brain(self.database, name)
             brain.replica.after_use = lambda: self._keep_within_memory(name)
+            brain.replica.after_unload = lambda: self._sizes.pop(name, None)
         return self._brains[name]
 
     async def sizes(self) -> dict[str, int]:
@@ -66,9 +67,9 @@ class Brains:
         self._sizes[just_used] = self._brains[just_used].replica.nbytes
         excess = sum(self._sizes.values()) - self.memory_bytes
         for name in list(self._sizes)[:-1] if excess > 0 else ():
-            replica = self._brains[name].replica
-            replica.unload()
-            if not replica.nbytes:
-                excess -= self._sizes.pop(name)
+            size = self._sizes[name]
+            self._brains[name].replica.unload()
+            if name not in self._sizes:
+                excess -= size
             if excess <= 0:
                 break

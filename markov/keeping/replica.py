@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
-import threading
-from collections.abc import Awaitable, Callable, Coroutine, Hashable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable
+from contextlib import asynccontextmanager, suppress
+from contextvars import copy_context
 from typing import Any, TypeVar
 
 from markov.corpus.corpus import Corpus
@@ -39,15 +39,15 @@ class Replica:
         #: Names the stored index. One made under other rules is never loaded.
         self.variant = f"{MAGIC[-1]}.{RULES_VERSION} {tokeniser.unit} {[int(f) for f in flags]}"
         self.after_use: Callable[[], None] = lambda: None
+        self.after_unload: Callable[[], object] = lambda: None
         self._warm_ups: dict[Hashable, Callable[[Model], object]] = {}
         self._database = database
         self.tokeniser = tokeniser
         self._model: Model | None = None
         self._revision = 0
         self._bans, self._bans_version = Bans(), 0
-        self._turn = asyncio.Lock()
-        # A cancelled caller gives up its turn while its thread still runs; this lock outlasts it.
-        self._busy = threading.Lock()
+        self._lock = asyncio.Lock()
+        self._working: asyncio.Future[Any] | None = None
         self._merging: asyncio.Task[None] | None = None
 
     @property
@@ -57,7 +57,7 @@ class Replica:
 
     async def ask(self, question: Callable[[Model, Bans], T]) -> T:
         """Run `question` in a worker thread, on a model that has every committed change."""
-        async with self._turn:
+        async with self._turn():
             model = await self._caught_up()
             if model.corpus.needs_merge and not self._merging:
                 if len(model.corpus.index.base):
@@ -111,8 +111,9 @@ class Replica:
 
     def unload(self) -> None:
         """Free the model's memory, unless it is in use."""
-        if not self._turn.locked() and not self._merging:
+        if not self._lock.locked() and not self._merging:
             self._model, self._warm_ups = None, {}
+            self.after_unload()
 
     async def _caught_up(self) -> Model:
         async with self._database.reading() as connection:
@@ -172,14 +173,14 @@ class Replica:
 
     async def _merge_beside_questions(self) -> None:
         try:
-            async with self._turn:
+            async with self._turn():
                 model, revision = await self._caught_up(), self._revision
                 snapshot = await self._work(model.corpus.snapshot)
             merged = await asyncio.to_thread(snapshot.merged)
             data = await asyncio.to_thread(pack, merged)
             successor = Model.from_corpus(merged)
             reached = await self._prepare(successor, revision)
-            async with self._turn:
+            async with self._turn():
                 self._model, self._revision = successor, reached
             # Or the old model would stay in memory for as long as the write has to wait.
             del model, snapshot
@@ -200,9 +201,23 @@ class Replica:
                     await asyncio.to_thread(question, successor)
         return revision
 
-    async def _work(self, function: Callable[..., T], *arguments: Any) -> T:
-        def alone() -> T:
-            with self._busy:
-                return function(*arguments)
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        """Held to use the model."""
+        async with self._lock:
+            # A cancelled caller's thread runs on, and may yet change the model or its corpus.
+            if self._working:
+                await asyncio.wait([self._working])
+                self._working = None
+            yield
 
-        return await asyncio.to_thread(alone)
+    async def _work(self, function: Callable[..., T], *arguments: Any) -> T:
+        """`asyncio.to_thread`, for the holder of the turn."""
+        loop, context = asyncio.get_running_loop(), copy_context()
+        working = loop.run_in_executor(None, lambda: context.run(function, *arguments))
+        self._working = working
+        try:
+            return await asyncio.shield(working)
+        finally:
+            if working.done():
+                self._working = None

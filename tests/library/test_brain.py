@@ -81,6 +81,12 @@ async def test_every_field_is_kept(brain):
     assert [stored async for stored in brain.messages()] == [message]
 
 
+async def test_a_time_that_utc_cannot_express_is_read_as_the_nearest(brain):
+    times = "0001-01-01T00:00:00+01:00", "9999-12-31T23:59:59-01:00"
+    await brain.learn([Message("hi", time=datetime.fromisoformat(time)) for time in times])
+    assert [message.time.year async for message in brain.messages()] == [1, 9999]
+
+
 async def test_fields_of_other_types_are_converted_or_refused(brain):
     await brain.learn([Message("hi", channel=5, author=6, time="2026-01-02T03:04:05")])
     [stored] = [message async for message in brain.messages(author=6)]
@@ -221,6 +227,19 @@ async def test_brains_share_nothing_and_idle_ones_leave_memory(location):
         assert not brains["a"].replica.nbytes
         assert (await brains["a"].generate()).text == "only in a"
         assert await brains.sizes() == {"a": 1, "b": 1}
+
+
+async def test_brains_that_an_erasure_loads_and_unloads_leave_the_others_in_memory(path):
+    async with Brains.open(path) as brains:
+        for name in ("a", "b", "c", "busy"):
+            await brains[name].learn([Message("hello", author="ann"), "there"])
+            await brains[name].compile()
+        for name in "abc":
+            await brains[name].forget(author="ann")
+            brains[name].replica.unload()
+        brains.memory_bytes = 2.5 * brains["busy"].replica.nbytes
+        assert await brains.erase()
+        assert brains["busy"].replica.nbytes
 
 
 def test_a_model_is_freed_without_the_garbage_collector():
