@@ -6,12 +6,14 @@ import os
 import random
 import shutil
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
 
 import pytest
+from sqlalchemy import event
 
-from markov import Brain, StoreError
+from markov import Brain, StoreError, training
 from tests.chatter import bytes_on_disk, chatter
 from tests.operations.killing import AS_FILE, JOBS, MESSAGES, kill_during, sound_contents
 
@@ -71,6 +73,51 @@ async def test_train_and_forget_beside_a_process_that_keeps_answering(location, 
         assert not brain.database.path or b"byauthor1x" not in bytes_on_disk(brain.database.path)
 
 
+@pytest.mark.parametrize("by_name", [False, True])
+async def test_training_on_the_databases_own_folder_loses_nothing(path, chat_file, by_name):
+    async with Brain.open(path) as brain:
+        paths = sorted(path.parent.iterdir()) if by_name else [path.parent]
+        report = await training.train(brain, paths)
+        # Had the locks been lost, this process would think itself the last, and delete the log.
+        await markov("stats", "--db", path)
+        await brain.learn("acknowledged")
+        assert (await markov("stats", "--db", path))["messages"] == len(MESSAGES) + 1
+    assert [file.name for file in report.files if not file.error] == [str(chat_file)]
+    assert len(report.files) == (4 if by_name else 1)
+
+
+async def test_a_folder_that_holds_only_the_database_is_reported(path):
+    async with Brain.open(path) as brain:
+        [file] = (await training.train(brain, [path.parent])).files
+    assert "only the database" in file.error
+
+
+CHECKPOINTING = """
+import fcntl, sys
+with open(sys.argv[1] + "-shm", "r+b") as file:
+    fcntl.lockf(file, fcntl.LOCK_EX, 1, 121)  # The byte that SQLite locks for a checkpoint.
+    print(flush=True)
+    sys.stdin.read()
+"""
+
+
+async def test_an_erasure_waits_for_the_checkpoint_of_another_process(path):
+    def end_after_first_try(connection, cursor, statement, *_):
+        if "wal_checkpoint" in statement and other.returncode is None:
+            other.communicate()
+
+    async with Brain.open(path) as brain:
+        await brain.learn(MESSAGES[:100])
+        await brain.forget(author="author1")
+        command, pipe = [sys.executable, "-c", CHECKPOINTING, path], subprocess.PIPE
+        with await asyncio.to_thread(subprocess.Popen, command, stdin=pipe, stdout=pipe) as other:
+            other.stdout.readline()
+            engine = brain.database._engine.sync_engine
+            event.listen(engine, "after_cursor_execute", end_after_first_try)
+            assert await brain.erase()
+        assert b"byauthor1x" not in bytes_on_disk(path)
+
+
 async def test_a_full_disk_fails_with_a_sentence_and_changes_nothing(path, chat_file, tmp_path):
     async with Brain.open(path) as brain:
         await brain.learn(MESSAGES[:1500])
@@ -80,6 +127,17 @@ async def test_a_full_disk_fails_with_a_sentence_and_changes_nothing(path, chat_
     assert not list(tmp_path.glob("*backup*"))
     async with Brain.open(path) as brain:
         assert await sound_contents(brain) == MESSAGES[:1500]
+
+
+async def test_an_erasure_that_runs_out_of_disk_stays_owed(path):
+    async with Brain.open(path) as brain:
+        await brain.learn(MESSAGES)
+    forget = "forget", "--message", MESSAGES[0].id, "--yes", "--db", path
+    assert "cannot be used" in await markov(*forget, status=1, **disk_of(100_000))
+    async with Brain.open(path) as brain:
+        assert await sound_contents(brain) == MESSAGES[1:]
+        assert await brain.erase()
+    assert MESSAGES[0].text.encode() not in bytes_on_disk(path)
 
 
 async def test_a_read_only_file_answers_but_does_not_learn(path, chat_file):
