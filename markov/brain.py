@@ -14,7 +14,7 @@ from markov.keeping.erasure import erase
 from markov.keeping.records import Records
 from markov.keeping.replica import Replica
 from markov.keeping.writer import Learned, Update, Writer
-from markov.message import Message, is_discord_id
+from markov.message import Message, each_of, is_discord_id
 from markov.model import Model
 from markov.options import Options, Settings
 from markov.results import Candidates, Ngram, Score, Stats, Utterance
@@ -214,7 +214,7 @@ class Brain:
         update: Update | None,
         progress: Progress | None,
     ) -> Learned:
-        given = [given] if isinstance(given, Message | str) else given
+        given = each_of(given)
         few = isinstance(given, list) and len(given) == 1 and len(str(given[0])) < _FEW_CHARS
         admission, remaining, total = Admission(), iter(given), Learned()
 

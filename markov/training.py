@@ -1,19 +1,15 @@
 """Learning files: check each one whole, then commit it in short batches."""
 
 import asyncio
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import NoReturn, Self
+from typing import Self
 
 from markov.brain import Brain
 from markov.errors import UnreadableFileError
 from markov.importers import CheckedFile, MessageFile, ReadOptions, find_files
-from markov.importers.locations import in_folder, locate
-from markov.importers.registry import ALL
 from markov.keeping.follower import Follower
 from markov.keeping.writer import Learned
 from markov.message import Message, is_discord_id
@@ -57,43 +53,15 @@ async def train(
 
     A file that cannot be read is reported, and the others are still learned.
     """
-    report, own = Report(), brain.database.files() if brain else []
+    report, own_files = Report(), brain.database.files() if brain else []
+    options = replace(options or ReadOptions(), never_open=tuple(own_files))
     async with _Compiler(brain) as compiler:
         for path in paths:
-            files = _files_apart_from(own, path, options or ReadOptions())
+            files = find_files(path, options)
             while file := await asyncio.to_thread(next, files, None):
                 report.files.append(await _train_file(compiler, file, audience, progress))
                 report.add(report.files[-1])
     return report
-
-
-def _files_apart_from(
-    own: Sequence[Path], path: str | Path, options: ReadOptions
-) -> Iterator[MessageFile]:
-    """`find_files`, without opening any of the database's `own` files."""
-
-    def refuse() -> NoReturn:
-        raise UnreadableFileError(f"Cannot read {given.name}: it holds only the database.")
-
-    given, found = locate(path), []
-    with suppress(OSError):  # `find_files` says what is wrong.
-        found = [file.path for file in (in_folder(given.folder) if given.folder else [given])]
-    left_out = {file for file in found if any(_is_same(file, other) for other in own)}
-    if not left_out:
-        yield from find_files(path, options)
-        return
-    left_out.update(extra for format in ALL for extra in format.extras(found))
-    if not (kept := [file for file in found if file not in left_out]):
-        yield MessageFile(given.name, refuse)
-    for file in kept:
-        yield from find_files(Path(path, file.relative_to(given.path)), options)
-
-
-def _is_same(file: os.PathLike[str], other: Path) -> bool:
-    try:
-        return other.samefile(os.fspath(file))
-    except OSError:
-        return False
 
 
 class _Compiler:

@@ -1,7 +1,7 @@
 """Finds the files under a path, through folders and archives, and has each one read."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -64,7 +64,10 @@ def _expand(
         try:
             with _refusing(location.name):
                 if location.folder:
-                    members = _without_extras(in_folder(location.folder))
+                    found = in_folder(location.folder)
+                    members = _without_extras([m for m in found if _may_open(m, options)])
+                elif not depth and not _may_open(location, options):
+                    raise RefusalError("it is a file of the database itself")
                 else:
                     file = stack.enter_context(location.open())
                     unpacker = unpacker or archives.Unpacker(file)
@@ -84,6 +87,14 @@ def _expand(
             return
         for member in members:
             yield from _expand(member, options, unpacker, depth)
+
+
+def _may_open(on_disk: Location, options: ReadOptions) -> bool:
+    for file in options.never_open:
+        with suppress(OSError):
+            if file.samefile(on_disk.path):
+                return False
+    return True
 
 
 def _deeper(depth: int) -> int:

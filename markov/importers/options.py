@@ -1,6 +1,7 @@
 """What a user can say about how files are read."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -11,3 +12,5 @@ class ReadOptions:
     column: str | None = None
     #: Whether to keep the direct messages in an export of a whole account.
     direct_messages: bool = False
+    #: The files of a database that is in use.
+    never_open: tuple[Path, ...] = ()

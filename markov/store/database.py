@@ -6,7 +6,8 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from pathlib import Path
 
-from sqlalchemy import exc
+from sqlalchemy import event, exc
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from markov.errors import StoreError
@@ -28,6 +29,12 @@ class Database:
         self.url = backend.url.render_as_string(hide_password=False)
         self.name, self.path, self.in_memory = backend.name, backend.path, backend.in_memory
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+        # While copying, one database's error passes through the other's block too.
+        @event.listens_for(self._engine.sync_engine, "handle_error")
+        def name_the_database(context: ExceptionContext) -> None:
+            if isinstance(error := context.sqlalchemy_exception, exc.DBAPIError):
+                error.add_detail(backend.name)
 
     @classmethod
     @asynccontextmanager
@@ -117,7 +124,8 @@ class Database:
         except exc.DBAPIError as error:
             # The driver's own error is left out: PostgreSQL's details can quote a row.
             cause = str(error.orig).partition("\n")[0]
-            raise StoreError(f"{self.name} cannot be used: {cause}.") from None
+            name = error.detail[-1] if error.detail else self.name
+            raise StoreError(f"{name} cannot be used: {cause}.") from None
         except exc.TimeoutError:
             raise StoreError(f"{self.name} is too busy to answer.") from None
         except OSError as error:

@@ -6,8 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from markov import Brains, Message
-from markov.keeping.copies import back_up
+from markov import Brains, Message, StoreError
+from markov.keeping.copies import back_up, copy
+from markov.store.database import Database
 from tests.chatter import FIRST_DISCORD_ID, chatter
 
 GONE = Message("unrepeatable", FIRST_DISCORD_ID - 1)
@@ -123,3 +124,15 @@ def test_the_doctor_names_bad_settings_without_showing_the_token(run, monkeypatc
     report = run("doctor", status=1).stdout
     assert all(words in report for words in ("--memory", "DISCORD_TOKEN", "does not exist"))
     assert "a-client-secret" not in report
+
+
+async def test_restoring_into_a_damaged_database_does_not_blame_the_backup(path, tmp_path):
+    backup = tmp_path / "monday.db"
+    async with Brains.open(path) as brains:
+        await brains["a"].learn(chatter(3000))
+        await back_up(brains.database, backup)
+    sound = path.read_bytes()
+    path.write_bytes(sound[:60_000].ljust(len(sound), b"\0"))
+    async with Database.open(backup) as source, Database.open(path) as target:
+        with pytest.raises(StoreError, match=f"{path.name} cannot be used"):
+            await copy(source, target, replace=True)

@@ -89,7 +89,7 @@ async def test_training_on_the_databases_own_folder_loses_nothing(path, chat_fil
 async def test_a_folder_that_holds_only_the_database_is_reported(path):
     async with Brain.open(path) as brain:
         [file] = (await training.train(brain, [path.parent])).files
-    assert "only the database" in file.error
+    assert "no files of messages" in file.error
 
 
 CHECKPOINTING = """

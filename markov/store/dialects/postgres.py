@@ -59,7 +59,8 @@ class Postgres:
             return await self.engine.connect()
         except OSError:
             raise StoreError(
-                f"{self.name} cannot be reached. Check that the server is running, and its address."
+                f"{self.name} cannot be reached. Check that the server is running, its address, "
+                "and that it offers TLS if the URL's sslmode asks for that."
             ) from None
         except (ValueError, OverflowError):
             raise StoreError(f"{self.name} has a bad port or option in its URL.") from None
