@@ -11,9 +11,11 @@ import random
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from tests.databases import new_schema
 from tests.operations.killing import JOBS, kill_during
+from tests.operations.killing_serve import kill_during_history
 
 
 @contextmanager
@@ -30,16 +32,18 @@ def main() -> None:
     arguments = parser.parse_args()
     rng = random.Random(arguments.seed)
     new_database = new_schema if arguments.postgres else new_file
-    for job in JOBS:
+    jobs = {type(job).__name__: partial(kill_during, job) for job in JOBS}
+    jobs["History"] = kill_during_history
+    for name, kill in jobs.items():
         with new_database() as location:
-            _, duration = kill_during(job, location, None)
+            _, duration = kill(location, None)
         kills = 0
-        while kills < arguments.kills / len(JOBS):
+        while kills < arguments.kills / len(jobs):
             with new_database() as location:
-                killed, elapsed = kill_during(job, location, rng.uniform(0, duration))
-            # A process that ended before the signal came does not count, but shows its duration.
+                killed, elapsed = kill(location, rng.uniform(0, duration))
+            # A job that ended before the signal came does not count, but shows its duration.
             kills, duration = (kills + 1, duration) if killed else (kills, elapsed)
-        print(f"{type(job).__name__}: {kills} kills, all sound", flush=True)
+        print(f"{name}: {kills} kills, all sound", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,9 +11,11 @@ import sys
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
+import discord
+import yarl
 from aiohttp import WSMsgType, web
 
-GUILD, CHANNEL, BOT, OWNER = (10**17 + n for n in range(4))
+GUILD, CHANNEL, BOT, OWNER, THREAD = (10**17 + n for n in range(5))
 TOKEN = "a-token-for-the-loopback"
 IDENTIFY, RESUME = 2, 6
 
@@ -26,11 +28,11 @@ def member(id):
     return {"user": user(id), "roles": [], "joined_at": None, "flags": 0}
 
 
-def message(id, text, author=OWNER):
+def message(id, text, author=OWNER, channel=CHANNEL):
     blank = dict.fromkeys(["attachments", "embeds", "mention_roles"], ())
     return {
         "id": str(id),
-        "channel_id": str(CHANNEL),
+        "channel_id": str(channel),
         "guild_id": str(GUILD),
         "author": user(author),
         "member": member(author),
@@ -38,6 +40,20 @@ def message(id, text, author=OWNER):
         "type": 0,
         "mentions": [user(BOT)] if f"<@{BOT}>" in text else [],
         **blank,
+    }
+
+
+def archived_thread(id):
+    archived = {"auto_archive_duration": 60, "archive_timestamp": "2024-01-01T00:00:00+00:00"}
+    return {
+        "id": str(id),
+        "parent_id": str(CHANNEL),
+        "owner_id": str(OWNER),
+        "name": "aside",
+        "type": 11,
+        "message_count": 0,
+        "member_count": 0,
+        "thread_metadata": {"archived": True, **archived},
     }
 
 
@@ -53,10 +69,37 @@ class Gateway:
         self.has_guild = True
         #: The statuses to give the next messages that the bot posts.
         self.failures = []
-        self.history = []
+        #: The messages of the channel and its threads, oldest first, and those threads.
+        self.history, self.threads = [], []
+        self.pages_served = 0
+        #: Each version of the bot's answers to commands.
+        self.answers = []
         self.greetings, self.posts = asyncio.Queue(), asyncio.Queue()
         self.socket = self.port = None
         self._sequence = 0
+        self._called = asyncio.Event()
+
+    async def until(self, condition):
+        """Returns right after the request that makes `condition(self)` true."""
+        while not condition(self):
+            self._called.clear()
+            await self._called.wait()
+
+    async def command(self, name):
+        """The server's owner runs it in the channel."""
+        interaction = {
+            "id": str(discord.utils.time_snowflake(discord.utils.utcnow())),
+            "application_id": str(BOT),
+            "type": 2,
+            "token": "interaction",
+            "version": 1,
+            "attachment_size_limit": 0,
+            "guild_id": str(GUILD),
+            "channel": {"id": str(CHANNEL)},
+            "member": {**member(OWNER), "permissions": str(discord.Permissions.all().value)},
+            "data": {"id": "1", "type": 1, "name": name},
+        }
+        await self.dispatch("INTERACTION_CREATE", interaction)
 
     async def dispatch(self, event, data):
         self._sequence += 1
@@ -105,15 +148,25 @@ class Gateway:
 
     async def api(self, request):
         path = request.match_info["path"]
+        sent = await request.json() if request.can_read_body else None
+        self._called.set()
+        if path.endswith("/callback"):
+            return reply({"interaction": {"id": path.split("/")[1]}})
+        if path.endswith("/@original"):
+            self.answers.append(sent)
+            return reply(message(GUILD + 98, "", BOT))
         if request.headers["Authorization"] != f"Bot {TOKEN}":
             return reply({"message": "401: Unauthorized", "code": 0}, 401)
         if path.endswith("/messages") and request.method == "POST":
             if self.failures:
                 return reply({"retry_after": 0.01}, self.failures.pop(0), Via="loopback")
-            self.posts.put_nowait(await request.json())
+            self.posts.put_nowait(sent)
             return reply(message(GUILD + 99, "", BOT))
         if path.endswith("/messages"):
-            return reply([m for m in self.history if int(m["id"]) > int(request.query["after"])])
+            self.pages_served += 1
+            channel, after = path.split("/")[1], int(request.query["after"])
+            newer = [m for m in self.history if m["channel_id"] == channel and int(m["id"]) > after]
+            return reply(newer[: int(request.query["limit"])][::-1])
         application = dict.fromkeys(["name", "description", "icon", "verify_key"], "")
         flags = {"bot_public": True, "bot_require_code_grant": False}
         limit = dict.fromkeys(["total", "remaining", "reset_after", "max_concurrency"], 1)
@@ -123,6 +176,7 @@ class Gateway:
             "oauth2/applications/@me": {"id": BOT, "owner": user(OWNER), **application, **flags},
             "gateway/bot": {"shards": 1, **gateway},
             f"applications/{BOT}/commands": [],
+            f"channels/{CHANNEL}/threads/archived/public": {"threads": self.threads},
         }
         return reply(answers.get(path, {"threads": [], "members": [], "has_more": False}))
 
@@ -142,9 +196,6 @@ async def listening():
 
 
 def run_command_line(port, arguments):
-    import discord
-    import yarl
-
     from bot.cli.main import main
 
     allowed = [("127.0.0.1", port)]

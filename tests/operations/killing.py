@@ -71,16 +71,6 @@ class Import(Job):
             await training.train(brain, [file], progress=lambda _, done, __: acknowledge(done))
 
 
-class History(Import):
-    """The writes of a Discord history job: a page of messages, then how far it has come."""
-
-    async def run(self, brain, acknowledge):
-        for start in range(await brain.records.get("job", "", int) or 0, len(MESSAGES), 100):
-            await brain.revise(MESSAGES[start : start + 100])
-            acknowledge(start + 100)
-            await brain.records.put("job", "", start + 100)
-
-
 class Merge(Job):
     result = KEPT
 
@@ -120,7 +110,7 @@ class Forget(Job):
         assert stored in [[m for m in MESSAGES if m.author not in gone] for gone in possible]
 
 
-JOBS = [Import(), History(), Merge(), Forget(), Migration(), Creation()]
+JOBS = [Import(), Merge(), Forget(), Migration(), Creation()]
 
 
 def kill_during(job, location, seconds):

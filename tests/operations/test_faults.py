@@ -16,6 +16,7 @@ from sqlalchemy import event
 from markov import Brain, StoreError, training
 from tests.chatter import bytes_on_disk, chatter
 from tests.operations.killing import AS_FILE, JOBS, MESSAGES, kill_during, sound_contents
+from tests.operations.killing_serve import kill_during_history
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="They need POSIX processes.")
 
@@ -50,6 +51,12 @@ def disk_of(size):
 @pytest.mark.parametrize("job", JOBS, ids=lambda job: type(job).__name__)
 def test_a_killed_job_loses_nothing_and_can_be_finished(job, location):
     kill_during(job, location, random.Random(type(job).__name__).uniform(0.02, 0.15))
+
+
+@pytest.mark.parametrize("pages", [5, 20, 25])  # The channel begins and ends; then the thread.
+def test_a_killed_bot_finishes_its_history_job(location, pages):
+    seconds = random.Random(pages).uniform(0, 0.1)
+    kill_during_history(location, seconds, once=lambda gateway: gateway.pages_served >= pages)
 
 
 async def test_two_imports_at_once_into_a_new_database_count_each_message_once(location, chat_file):
