@@ -46,6 +46,7 @@ async def _kill_and_restart(location, seconds, once):
 
         async with Brain.open(location, str(GUILD)) as brain:
             job, stored = await _job(brain), await _contents(brain)
+        assert job or not gateway.answers, "The admin was told of a job that is lost."
         assert stored == _kept(HISTORY)[: len(stored)]
         assert len(stored) >= len(_kept(HISTORY[: _acknowledged(job, gateway)]))
 

@@ -59,6 +59,10 @@ def test_a_killed_bot_finishes_its_history_job(location, pages):
     kill_during_history(location, seconds, once=lambda gateway: gateway.pages_served >= pages)
 
 
+def test_a_history_job_is_stored_before_the_admin_hears_of_it(path):
+    kill_during_history(str(path), 0, once=lambda gateway: gateway.answers)
+
+
 async def test_two_imports_at_once_into_a_new_database_count_each_message_once(location, chat_file):
     reports = await asyncio.gather(*(markov("train", chat_file, "--db", location) for _ in "ab"))
     assert sum(report["learned"] for report in reports) == len(MESSAGES)

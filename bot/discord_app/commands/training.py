@@ -59,9 +59,11 @@ async def _train_history(request: Request, picked: list[Learnable]) -> None:
     ids, news = await channels.start_learning(request, picked)
     feeds = await status.where_heard(request, list(map(str, ids)))
     next_update = 0.0
+    announced = asyncio.Event()
 
     async def show(job: Job) -> bool:
         nonlocal next_update
+        await announced.wait()  # Or the announcement could overwrite a report.
         if request.interaction.is_expired():
             return False
         if job.queue and time.monotonic() < next_update:
@@ -75,8 +77,12 @@ async def _train_history(request: Request, picked: list[Learnable]) -> None:
             return False
         return True
 
-    await request.say(embed=formatting.embed("Training", f"{news}\n\nStarting to read."))
-    await request.job.train(ids, request.channel.id, show)
+    try:
+        # Stored first, so that a job that the admin has heard of outlasts a crash.
+        await request.job.train(ids, request.channel.id, show)
+        await request.say(embed=formatting.embed("Training", f"{news}\n\nStarting to read."))
+    finally:
+        announced.set()
 
 
 async def _train_file(request: Request, file: discord.Attachment, channel: Channel) -> None:
