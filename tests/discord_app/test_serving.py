@@ -146,3 +146,15 @@ async def test_a_removal_between_two_sessions_is_noticed(tmp_path, path):
         await gateway.socket.close(code=4000)
         while not (await membership())["removed"]:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
+
+
+async def test_a_kill_before_the_notice_does_not_leave_members_unwarned(tmp_path):
+    async with loopback.listening() as gateway:
+        gateway.failures = [500]
+        for killed_once in (lambda _: not gateway.failures, lambda _: gateway.answers):
+            async with serving(tmp_path, gateway.port):
+                await gateway.greetings.get()
+                await gateway.command("train")
+                await gateway.until(killed_once)
+    assert gateway.posts.qsize() == 1
+    assert "/privacy" in gateway.posts.get_nowait()["content"]

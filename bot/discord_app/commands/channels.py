@@ -103,10 +103,14 @@ async def start_learning(request: Request, channels: list[Learnable]) -> tuple[l
     allowed = [channel for channel in channels if request.can_read(str(channel.id))]
     if not allowed:
         raise InputError("You can only have me learn a channel whose history you can read.")
-    new = [channel for channel in allowed if channel.id not in server.settings.learning]
-    since = dict.fromkeys([channel.id for channel in new], request.interaction.id)
-    await server.change(learning=server.settings.learning | since)
-    unwarned = [channel.id for channel in new if not await notices.post(channel, _NOTICE)]
+    unwarned = []
+    for channel in allowed:
+        if channel.id not in server.settings.learning:
+            # The notice goes first: a crash in between may repeat it, but cannot skip it.
+            if not await notices.post(channel, _NOTICE):
+                unwarned.append(channel.id)
+            since = {channel.id: request.interaction.id}
+            await server.change(learning=server.settings.learning | since)
 
     ids = [channel.id for channel in allowed]
     lines = [f"I learn from {channel_list(ids)}."]
