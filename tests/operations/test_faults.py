@@ -53,9 +53,9 @@ def test_a_killed_job_loses_nothing_and_can_be_finished(job, location):
     kill_during(job, location, random.Random(type(job).__name__).uniform(0.02, 0.15))
 
 
-@pytest.mark.parametrize("pages", [5, 20, 25])  # The channel begins and ends; then the thread.
+@pytest.mark.parametrize("pages", [5, 20, 25])  # Each ends a batch; the last is in the thread.
 def test_a_killed_bot_finishes_its_history_job(location, pages):
-    seconds = random.Random(pages).uniform(0, 0.1)
+    seconds = random.Random(pages).uniform(0, 0.01)
     kill_during_history(location, seconds, once=lambda gateway: gateway.pages_served >= pages)
 
 
