@@ -75,7 +75,8 @@ def _added(columns: tuple[str, ...]) -> Select[*tuple[str, ...]]:
 async def add(
     connection: AsyncConnection, brain: int, serials: Sequence[int], rows: Sequence[Sequence[Any]]
 ) -> None:
-    columns = dict(zip(Row._fields, zip(*rows, strict=True), strict=True))
+    # Not zip(*rows): its iterator for each row would set off garbage collections.
+    columns = {name: list(map(itemgetter(n), rows)) for n, name in enumerate(Row._fields)}
     await insert_columns(connection, messages, brain=[brain] * len(rows), serial=serials, **columns)
 
 
