@@ -8,7 +8,7 @@ import click
 
 from bot.chat.reports import counted
 from bot.cli.files import plot_option, write_file
-from bot.cli.names import FILE_HINT
+from bot.cli.names import not_in_file
 from bot.cli.options import (
     BRAIN,
     DATABASE,
@@ -104,7 +104,7 @@ def evaluate(
         if "channel" in options:
             learned = [m for m in learned if options["channel"] in (m.channel, m.parent)]
             if not learned:
-                raise InputError(f"There is no channel {options['channel']!r}. {FILE_HINT}")
+                raise InputError(not_in_file("channel", str(options["channel"])))
         learned, tested = hold_out(learned, held_out or _HELD_OUT)
     else:
         tested = list(messages_in(test, tokeniser, reading))

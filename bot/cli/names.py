@@ -12,12 +12,6 @@ if TYPE_CHECKING:
 
 SAMPLE = "sample"
 
-# An export often has ids, not names.
-FILE_HINT = (
-    "Authors and channels from Discord are known by id. "
-    "`markov stats --by author` and `--by channel` list them."
-)
-
 _ID = re.compile(r"(user|channel)?\d+")
 _EXAMPLES = 3
 
@@ -50,6 +44,14 @@ async def hint(brain: "Brain", author: str | int | None, channel: str | int | No
     if channel is not None and not await brain.count(channel=channel):
         return await _instead_of(brain, "channel", channel)
     return None
+
+
+def not_in_file(field: str, name: str | int) -> str:
+    """With no examples: the file may be a pipe, which cannot be read again."""
+    return (
+        f"There is no {field} {name!r}. Authors and channels from Discord are known by id. "
+        "`markov stats --by author` and `--by channel` list them."
+    )
 
 
 async def _instead_of(brain: "Brain", field: str, name: str | int) -> str:

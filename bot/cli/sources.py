@@ -110,9 +110,8 @@ class Source(Stored):
         if self.corpus is not None:
             if name is None:
                 return EmptyModelError(f"There are no messages in {self.corpus}.")
-            # The file may be a pipe, which cannot be read again for examples.
             field = "channel" if author is None else "author"
-            return EmptyModelError(f"There is no {field} {name!r}. {names.FILE_HINT}")
+            return EmptyModelError(names.not_in_file(field, name))
         hint = None if name is None else self.hint(author, channel)
         return EmptyModelError(hint or self.run(names.empty_brain))
 
