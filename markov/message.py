@@ -54,8 +54,12 @@ def microseconds(time: datetime) -> int:
     return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH) // _MICROSECOND
 
 
+# A zone can put a time of the year 1 or 9999 beyond these.
+_EARLIEST, _LATEST = microseconds(datetime.min), microseconds(datetime.max)
+
+
 def time_at(microseconds: int) -> datetime:
-    return _EPOCH + microseconds * _MICROSECOND
+    return _EPOCH + min(max(microseconds, _EARLIEST), _LATEST) * _MICROSECOND
 
 
 def serial_id(serial: int) -> str:

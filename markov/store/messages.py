@@ -36,12 +36,15 @@ from markov.store.tables import forgotten, messages, removals, without_nul
 PAGE = 5000
 
 _COLUMNS = select(*(messages.c[name] for name in Row._fields), messages.c.serial)
-_ROWS = _COLUMNS.where(messages.c.brain == bindparam("brain"))
 _BARRED_AS = messages.c.identity.bitwise_or(
     case((messages.c.identity < 0, literal(LEAD, BigInteger)), else_=0)
 )
 _SAME_TABLE = messages.alias()
-_PAGE = _ROWS.where(messages.c.serial > bindparam("after")).order_by(messages.c.serial).limit(PAGE)
+_PAGE = (
+    _COLUMNS.where(messages.c.brain == bindparam("brain"), messages.c.serial > bindparam("after"))
+    .order_by(messages.c.serial)
+    .limit(PAGE)
+)
 # Not strict, because SQLite gives a boolean as a number.
 _FIELDS = (*get_type_hints(Row).values(), int)
 _decode_rows = msgspec.json.Decoder(list[tuple[_FIELDS]], strict=False).decode  # type: ignore[valid-type]

@@ -1,18 +1,15 @@
 """A message as the `messages` table holds it."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
 
-from markov.message import Message, microseconds, plain_id, time_at
+from markov.message import Message, plain_id, time_at
 from markov.store.tables import without_nul
 
 #: The eight bits after the sign of a hashed identity.
 LEAD = 255 << 55
-# A zone can put a time of the year 1 or 9999 beyond these.
-_EARLIEST, _LATEST = microseconds(datetime.min), microseconds(datetime.max)
 
 
 class Row(NamedTuple):
@@ -58,7 +55,7 @@ def to_message(row: Sequence[Any]) -> Message:
         source and plain_id(source),
         channel,
         author,
-        None if time is None else time_at(min(max(time, _EARLIEST), _LATEST)),
+        None if time is None else time_at(time),
         reply_to and plain_id(reply_to),
         parent,
         attachments,
