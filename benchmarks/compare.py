@@ -17,10 +17,10 @@ from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 
-import msgspec
-
+from benchmarks.made_up import write_chat
 from benchmarks.measuring import Run, run, short
 from markov.importers import read_messages
+from markov.lm.evaluation import hold_out
 
 OURS, PEERS = "benchmarks.ours", "benchmarks.peers"
 # The last messages are kept back, as the prompts, the new messages and the text to score.
@@ -145,11 +145,10 @@ def jobs(work: Path) -> list[Job]:
 
 
 def prepare(corpus: str, work: Path) -> int:
-    messages = list(read_messages(corpus))
-    cut = round(len(messages) * (1 - HELD_BACK))
-    for name, part in {"train": messages[:cut], "test": messages[cut:]}.items():
-        (work / f"{name}.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(part))
-    return cut
+    train, test = hold_out(list(read_messages(corpus)), HELD_BACK)
+    for name, part in {"train": train, "test": test}.items():
+        write_chat(work / f"{name}.jsonl", part, len(part))
+    return len(train)
 
 
 def main() -> None:
